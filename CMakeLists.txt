@@ -1,0 +1,100 @@
+cmake_minimum_required(VERSION 3.16)
+
+file(STRINGS include/warpsift/core.h version REGEX "define WS_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(warpsift VERSION ${version} LANGUAGES C)
+
+option(WS_TESTS "Build the tests (needs cmocka and OpenSSL)" OFF)
+option(WS_WERROR "Treat warnings as errors" OFF)
+option(WS_SANITIZE "Build with ASan and UBSan" OFF)
+option(WS_FUZZ "Build the fuzz targets (needs clang, and WS_SANITIZE)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The bundle keeps its libraries in lib/, beside the programs.
+set(CMAKE_BUILD_RPATH "$ORIGIN/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+  -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+  $<$<BOOL:${WS_WERROR}>:-Werror>)
+if(WS_SANITIZE)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(WS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/sources.cmake)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
+
+# ---- The libraries
+
+add_library(internal INTERFACE)
+target_include_directories(internal INTERFACE include src)
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/device/*.c)
+add_library(core_objects OBJECT ${core_sources})
+target_link_libraries(core_objects PRIVATE internal)
+set(core_parts $<TARGET_OBJECTS:core_objects>)
+set(core_needs Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB search_sources CONFIGURE_DEPENDS src/search/*.c src/hashes/*.c)
+list(FILTER search_sources EXCLUDE REGEX "_lanes\\.c$")
+set(search_needs PkgConfig::SODIUM)
+add_library(search_objects OBJECT ${search_sources})
+target_link_libraries(search_objects PRIVATE internal ${search_needs})
+ws_add_kernels(search_objects hashes/scrypt_pbkdf2.cl hashes/scrypt_romix.cl hashes/sha256d.cl)
+ws_add_lanes(lane_parts hashes/scrypt_lanes.c hashes/sha256d_lanes.c)
+set(all_parts ${core_parts} $<TARGET_OBJECTS:search_objects> ${lane_parts})
+
+# Adds the static library `name`, and `name`-shared.
+function(ws_add_library name parts needs)
+  add_library(${name} STATIC ${parts})
+  add_library(${name}-shared SHARED ${parts})
+  set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION}
+                                                  SOVERSION ${PROJECT_VERSION_MAJOR})
+  foreach(target ${name} ${name}-shared)
+    target_include_directories(${target} PUBLIC include)
+    target_link_libraries(${target} PRIVATE ${needs})
+  endforeach()
+  install(TARGETS ${name} ${name}-shared)
+endfunction()
+
+ws_add_library(warpsift-core "${core_parts}" "${core_needs}")
+ws_add_library(warpsift "${all_parts}" "${core_needs};${search_needs}")
+install(DIRECTORY include/warpsift TYPE INCLUDE)
+
+# ---- The command, which sees only the public headers
+
+file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS app/*.c)
+list(FILTER app_sources EXCLUDE REGEX "/main\\.c$")
+add_library(app STATIC ${app_sources})
+target_include_directories(app PUBLIC app)
+target_link_libraries(app PUBLIC warpsift PkgConfig::JANSSON Threads::Threads)
+
+add_executable(command app/main.c)
+set_target_properties(command PROPERTIES OUTPUT_NAME warpsift)
+target_link_libraries(command PRIVATE app)
+install(TARGETS command)
+
+add_executable(find_nonce examples/find_nonce.c)
+target_link_libraries(find_nonce PRIVATE warpsift-shared)
+
+if(WS_TESTS OR WS_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

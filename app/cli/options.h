@@ -1,0 +1,55 @@
+/* Commands and their options. One table for each command drives both parsing and --help. */
+#ifndef APP_CLI_OPTIONS_H
+#define APP_CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A stop by a signal exits with 128 plus its number. */
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_DEVICE_LOST = 3
+};
+
+enum {
+    MAX_OPTIONS = 64
+};
+
+typedef struct cli_option {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* its name in the help; NULL for a switch */
+    const char *help;
+} cli_option;
+
+typedef struct cli_args {
+    const struct cli_command *command;
+    const char *values[MAX_OPTIONS];
+    char **operands;
+    size_t operand_count;
+    bool wants_help;
+} cli_args;
+
+typedef struct cli_command {
+    const char *name;
+    const char *summary;
+    const char *usage; /* what follows the name */
+    const char *about;
+    const char *example;
+    const cli_option *options; /* ends with a row that has no name */
+    size_t max_operands;
+    int (*run)(const cli_args *args);
+} cli_command;
+
+/* argv[0] is the command's name. Returns false after saying what is wrong. */
+bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv);
+void cli_print_help(const cli_command *command);
+
+/* The last value given, "" for a switch; NULL if it was not given or the command lacks it. */
+const char *cli_value(const cli_args *args, const char *name);
+
+#endif

@@ -1,0 +1,50 @@
+#include "commands/commands.h"
+#include "report/output.h"
+#include "report/text.h"
+#include "workloads.h"
+
+static bool listen(void *user, const ws_event *event)
+{
+    const survey *s = user;
+    if (event->kind != WS_EVENT_RATE)
+        return false;
+    if (s->setup.json)
+        output_json(json_device_event(
+            "bench", s->current->name, event->device,
+            json_pack("{sf ss ss sb sI sf}", "rate", event->rate, "unit", s->setup.unit, "variant",
+                      event->variant, "tuned", event->tuned, "memory_bytes",
+                      (json_int_t)event->memory_bytes, "host_load", event->host_load)));
+    else
+        output_line("%-14s %14s  %s %zu, %s, host load %.1f%%", s->current->name,
+                    format_rate(event->rate, s->setup.unit).text,
+                    ws_backend_name(event->device->backend), event->device->id, event->device->name,
+                    100 * event->host_load);
+    return true;
+}
+
+static int run(const cli_args *args)
+{
+    survey s = {.seconds = 2, .defaults = every_workload, .visit = ws_search_bench, .listen = listen};
+    return run_survey(&s, args);
+}
+
+static const cli_option options[] = {
+    {"seconds", 0, "S", "how long to time each workload on each device (2)"},
+    GAP_OPTION,
+    DEVICE_OPTIONS,
+    AUTOTUNE_OPTION,
+    OUTPUT_OPTIONS,
+    {0},
+};
+
+const cli_command bench_command = {
+    .name = "bench",
+    .summary = "measure each device's rate",
+    .usage = "[WORKLOAD...] [OPTIONS]",
+    .about = "Times a real search, with all its checks, on one device at a time. It uses the saved\n"
+             "tuning if there is one. A workload is " WORKLOAD_NAMES "; the default is all.",
+    .example = "warpsift bench scrypt --lookup-gap 4",
+    .options = options,
+    .max_operands = 64,
+    .run = run,
+};

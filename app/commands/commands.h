@@ -1,0 +1,9 @@
+#ifndef APP_COMMANDS_COMMANDS_H
+#define APP_COMMANDS_COMMANDS_H
+
+#include "cli/options.h"
+
+extern const cli_command nonce_command, devices_command, selftest_command, tune_command,
+    bench_command;
+
+#endif

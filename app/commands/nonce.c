@@ -1,0 +1,112 @@
+#include <inttypes.h>
+
+#include "cli/values.h"
+#include "commands/commands.h"
+#include "finite_search.h"
+#include "report/output.h"
+
+#define NONCES ((uint64_t)1 << 32)
+
+typedef struct request {
+    const char *algorithm;
+    uint8_t header[WS_HEADER_BYTES], target[WS_HASH_BYTES];
+    uint64_t start, count;
+    bool has_target, first_only, json;
+} request;
+
+static bool print_find(void *user, uint32_t nonce, const uint8_t hash[WS_HASH_BYTES])
+{
+    const request *r = user;
+    char hex[2 * WS_HASH_BYTES + 1] = "";
+    for (size_t i = 0; i < sizeof hex - 1; i++)
+        hex[i] = "0123456789abcdef"[hash[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    if (r->json)
+        output_json(
+            json_pack("{ss sI ss}", "event", "found", "nonce", (json_int_t)nonce, "hash", hex));
+    else
+        output_line("%" PRIu32 " %s", nonce, hex);
+    return !r->first_only;
+}
+
+static bool read_request(request *r, const cli_args *args)
+{
+    *r = (request){
+        .algorithm = cli_value(args, "algo"),
+        .has_target = cli_value(args, "target") != NULL,
+        .first_only = cli_value(args, "first") != NULL,
+        .json = cli_value(args, "json") != NULL,
+    };
+    if (!r->algorithm)
+        return log_error("nonce needs --algo: scrypt, scrypt:N or sha256d");
+    if (!cli_value(args, "header"))
+        return log_error("nonce needs --header: the 80 bytes of a block header, in hex");
+    if (!parse_hex(r->header, sizeof r->header, "--header", cli_value(args, "header")) ||
+        !parse_hex(r->target, sizeof r->target, "--target", cli_value(args, "target")) ||
+        !parse_number(&r->start, "--start", cli_value(args, "start"), 0, NONCES - 1))
+        return false;
+    r->count = NONCES - r->start;
+    if (!parse_number(&r->count, "--count", cli_value(args, "count"), 0, NONCES))
+        return false;
+    if (r->count > NONCES - r->start)
+        return log_error("the range of %" PRIu64 " nonces from %" PRIu64
+                         " runs past 2^32; --count can be %" PRIu64 " at most",
+                         r->count, r->start, NONCES - r->start);
+    return true;
+}
+
+static int search_nonces(setup *s, request *r)
+{
+    ws_search *search = NULL;
+    ws_status status = ws_nonce_search_create(s->ctx, &search, r->algorithm, print_find, r);
+    if (status == WS_OK)
+        status = ws_nonce_search_set_header(search, r->header, r->has_target ? r->target : NULL);
+    if (status == WS_OK)
+        status = ws_search_set_range(search, r->start, r->count);
+    if (status == WS_OK)
+        status = setup_apply(s, search, "");
+    s->unit = "H/s";
+    int result = status == WS_OK ? run_finite_search(s, search, "nonces") : setup_conclude(s, status);
+    ws_search_destroy(search);
+    return result;
+}
+
+static int run(const cli_args *args)
+{
+    request r;
+    if (!read_request(&r, args))
+        return EXIT_USAGE;
+    setup s;
+    int result = setup_open(&s, args);
+    if (result == EXIT_DONE)
+        result = search_nonces(&s, &r);
+    setup_close(&s);
+    return result;
+}
+
+static const cli_option options[] = {
+    {"algo", 'a', "NAME", "scrypt (N=1024), scrypt:N (a power of two up to 2^20) or sha256d"},
+    {"header", 0, "HEX", "the 80-byte block header; its nonce field is ignored"},
+    {"start", 0, "N", "the first nonce to try (0)"},
+    {"count", 0, "N", "how many to try (all up to 2^32)"},
+    {"target", 0, "HEX", "64 digits, in display order (the header's own)"},
+    {"first", 0, NULL, "stop at the lowest nonce that meets the target"},
+    GAP_OPTION,
+    DEVICE_OPTIONS,
+    AUTOTUNE_OPTION,
+    OUTPUT_OPTIONS,
+    {0},
+};
+
+const cli_command nonce_command = {
+    .name = "nonce",
+    .summary = "find the nonces that give a block header its proof of work",
+    .usage = "--algo NAME --header HEX [OPTIONS]",
+    .about = "Prints every nonce in the range whose hash meets the target, in rising order, each\n"
+             "with its hash. The host recomputes every one.",
+    .example = "warpsift nonce --algo scrypt --start 2084500000 --count 50000 --header \\\n"
+               "01000000000000000000000000000000000000000000000000000000000000000000000"
+               "0d9ced4ed1130f7b7faad9be25323ffafa33232a17c3edf6cfd97bee6bafbdd97"
+               "b9aa8e4ef0ff0f1e00000000",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,22 @@
+/* Everything for stderr. Each call prints one line, made printable, and is safe in any thread. */
+#ifndef APP_REPORT_LOG_H
+#define APP_REPORT_LOG_H
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+/* Quiet hides information and the status line, never warnings or errors. */
+void log_set_quiet(bool quiet);
+bool log_is_terminal(void);
+
+PRINTF_LIKE void log_info(const char *format, ...);
+PRINTF_LIKE void log_warning(const char *format, ...);
+/* Returns false, for the caller to return. */
+PRINTF_LIKE bool log_error(const char *format, ...);
+
+/* On a terminal, a line that is redrawn in place and gives way to all other output. */
+PRINTF_LIKE void log_status(const char *format, ...);
+void log_clear_status(void);
+
+#endif

@@ -1,0 +1,23 @@
+/* Making values fit to show. Results are returned by value, to be used within one statement. */
+#ifndef APP_REPORT_TEXT_H
+#define APP_REPORT_TEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct short_text {
+    char text[48];
+} short_text;
+
+typedef struct long_text {
+    char text[2048];
+} long_text;
+
+/* Valid UTF-8 with no control characters: anything else becomes \xNN. Long text is cut. */
+long_text printable(const char *text);
+
+short_text format_rate(double rate, const char *unit); /* 9.86 MH/s */
+short_text format_bytes(uint64_t bytes);               /* 12.4 GiB */
+short_text format_duration(double seconds);            /* 3m 07s */
+
+#endif

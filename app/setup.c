@@ -1,0 +1,127 @@
+#include "setup.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/values.h"
+#include "report/output.h"
+#include "report/text.h"
+#include "signals.h"
+
+/* Says why `auto` took something slower than the user may expect. */
+static void explain_choice(setup *s, const ws_device_info *device)
+{
+    if (s->explained_choice || s->backend != WS_BACKEND_AUTO || s->chose_devices)
+        return;
+    s->explained_choice = true;
+    const char *problem = ws_backend_problem(s->ctx, WS_BACKEND_CUDA);
+    if (!problem)
+        return;
+    if (strstr(problem, "NVRTC"))
+        log_warning("using %s, not cuda: %s", ws_backend_name(device->backend), problem);
+    else if (!device->is_gpu)
+        log_info("No GPU was found, so this runs on the CPU; `warpsift devices` says why.");
+}
+
+static void log_event(const ws_event *event)
+{
+    const ws_device_info *device = event->device;
+    char who[200] = "";
+    if (device)
+        snprintf(who, sizeof who, "%s %zu, %s", ws_backend_name(device->backend), device->id,
+                 device->name);
+    switch (event->kind) {
+    case WS_EVENT_DEVICE_READY:
+        log_info("%s: %s (%s), scratch memory %s", who, event->variant,
+                 event->tuned ? "tuned" : "untuned", format_bytes(event->memory_bytes).text);
+        break;
+    case WS_EVENT_DEVICE_LOST:
+        /* The last one to go becomes the error of the whole call. */
+        if (event->devices_left > 0)
+            log_warning("stopped %s", event->message);
+        break;
+    case WS_EVENT_TUNING:
+        log_info("%s: tuning, once, for up to 30 s (--no-autotune skips it)", who);
+        break;
+    case WS_EVENT_TRIAL:
+        if (event->message)
+            log_warning("%s: dropped the variant %s: %s", who, event->variant, event->message);
+        break;
+    default:
+        break;
+    }
+}
+
+static void on_event(void *user, const ws_event *event)
+{
+    setup *s = user;
+    if (event->kind == WS_EVENT_DEVICE_READY || event->kind == WS_EVENT_TUNING)
+        explain_choice(s, event->device);
+    s->devices_lost += event->kind == WS_EVENT_DEVICE_LOST;
+    if (!s->listen || !s->listen(s->user, event))
+        log_event(event);
+    if (event->kind == WS_EVENT_TUNED && event->message)
+        log_warning("%s", event->message);
+    if (!output_flush())
+        ws_cancel(s->ctx);
+}
+
+int setup_open(setup *s, const cli_args *args)
+{
+    *s = (setup){
+        .json = cli_value(args, "json") != NULL,
+        .variant = cli_value(args, "variant"),
+        .autotune = !cli_value(args, "no-autotune"),
+    };
+    size_t ids[128], count = 0;
+    if (!parse_backend(&s->backend, cli_value(args, "backend")) ||
+        !parse_devices(ids, &count, COUNT(ids), cli_value(args, "devices")) ||
+        !parse_size(&s->memory_limit, "--memory", cli_value(args, "memory")) ||
+        !parse_number(&s->threads, "--threads", cli_value(args, "threads"), 1, 1024) ||
+        !parse_number(&s->gap, "--lookup-gap", cli_value(args, "lookup-gap"), 1, 1024))
+        return EXIT_USAGE;
+    s->chose_devices = count > 0;
+
+    s->ctx = ws_context_create();
+    if (!s->ctx) {
+        log_error("out of memory");
+        return EXIT_FAILED;
+    }
+    ws_set_listener(s->ctx, on_event, s);
+    signals_watch(s->ctx, NULL, NULL);
+    return setup_conclude(s, ws_use_devices(s->ctx, s->backend, ids, count));
+}
+
+void setup_close(setup *s)
+{
+    signals_watch(NULL, NULL, NULL);
+    ws_context_destroy(s->ctx);
+}
+
+ws_status setup_apply(const setup *s, ws_search *search, const char *defaults)
+{
+    char threads[32] = "", gap[32] = "", knobs[1024];
+    if (s->threads)
+        snprintf(threads, sizeof threads, ",threads=%" PRIu64, s->threads);
+    if (s->gap)
+        snprintf(gap, sizeof gap, ",gap=%" PRIu64, s->gap);
+    snprintf(knobs, sizeof knobs, "%s%s%s,%s", defaults, threads, gap,
+             s->variant ? s->variant : "");
+    ws_search_set_memory_limit(search, s->memory_limit);
+    ws_search_set_autotune(search, s->autotune);
+    return ws_search_set_variant(search, knobs);
+}
+
+int setup_conclude(const setup *s, ws_status status)
+{
+    log_clear_status();
+    if (!output_flush())
+        return EXIT_FAILED;
+    if (status == WS_OK)
+        return s->devices_lost ? EXIT_DEVICE_LOST : EXIT_DONE;
+    if (status == WS_CANCELLED)
+        return 128 + signals_caught();
+    log_error("%s", ws_last_error(s->ctx));
+    return status == WS_ERR_ARGUMENT || status == WS_ERR_MEMORY ? EXIT_USAGE : EXIT_FAILED;
+}

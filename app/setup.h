@@ -1,0 +1,53 @@
+/* What every command that uses devices has in common: their options, the context, the messages
+ * about devices, and the exit status. */
+#ifndef APP_SETUP_H
+#define APP_SETUP_H
+
+#include <warpsift/warpsift.h>
+
+#include "cli/options.h"
+
+// clang-format off
+#define BACKEND_OPTION {"backend", 0, "NAME", "auto (every GPU, else the CPU), cuda, opencl or cpu"}
+#define OUTPUT_OPTIONS \
+    {"json", 0, NULL, "print one JSON object a line"}, \
+    {"quiet", 'q', NULL, "print only results, warnings and errors"}
+#define DEVICE_OPTIONS \
+    BACKEND_OPTION, \
+    {"devices", 'd', "LIST", "device numbers from `warpsift devices`, as 0,2"}, \
+    {"threads", 't', "N", "threads on the cpu back end (one for each processor)"}, \
+    {"memory", 0, "SIZE", "most scratch memory on each device, as 512M or 4G"}, \
+    {"variant", 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
+#define GAP_OPTION {"lookup-gap", 'L', "N", "scrypt on a GPU keeps one table entry in N"}
+#define AUTOTUNE_OPTION {"no-autotune", 0, NULL, "use untuned defaults, and never tune"}
+// clang-format on
+
+typedef struct setup {
+    ws_context *ctx;
+    bool json;
+    const char *unit; /* of the rates in hand, as "H/s" */
+
+    ws_backend backend;
+    bool chose_devices, explained_choice;
+    uint64_t memory_limit, threads, gap;
+    const char *variant;
+    bool autotune;
+
+    /* A command's own listener, which returns whether it has dealt with the event. */
+    bool (*listen)(void *user, const ws_event *event);
+    void *user;
+    size_t devices_lost;
+} setup;
+
+/* Reads the shared options and chooses devices. Returns an exit status; setup_close is due in any
+ * case. The setup must stay where it is until then. */
+int setup_open(setup *s, const cli_args *args);
+void setup_close(setup *s);
+
+/* Applies the options to a search. Knobs in `defaults` give way to the user's. */
+ws_status setup_apply(const setup *s, ws_search *search, const char *defaults);
+
+/* The exit status for a call's result, after saying what went wrong if anything did. */
+int setup_conclude(const setup *s, ws_status status);
+
+#endif

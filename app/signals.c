@@ -1,0 +1,73 @@
+#include "signals.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+#define GRACE_NANOSECONDS 600000000L
+
+static sigset_t stop_signals;
+static atomic_int caught;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    ws_context *ctx;
+    void (*last_words)(void *user);
+    void *user;
+} watched;
+
+static void *wait_for_signal(void *unused)
+{
+    int number = SIGTERM;
+    sigwait(&stop_signals, &number);
+    caught = number;
+    pthread_mutex_lock(&lock);
+    if (watched.ctx)
+        ws_cancel(watched.ctx);
+    pthread_mutex_unlock(&lock);
+
+    nanosleep(&(struct timespec){.tv_nsec = GRACE_NANOSECONDS}, NULL);
+    pthread_mutex_lock(&lock);
+    if (watched.last_words)
+        watched.last_words(watched.user);
+    _exit(128 + number);
+    return unused;
+}
+
+void signals_start(void)
+{
+    /* A closed pipe is to be an error that we report. */
+    signal(SIGPIPE, SIG_IGN);
+
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGINT);
+    sigaddset(&stop_signals, SIGTERM);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup */
+        sigaddset(&stop_signals, SIGHUP);
+
+    pthread_t thread;
+    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    if (pthread_create(&thread, NULL, wait_for_signal, NULL) == 0)
+        pthread_detach(thread);
+    else
+        pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL);
+}
+
+void signals_watch(ws_context *ctx, void (*last_words)(void *user), void *user)
+{
+    pthread_mutex_lock(&lock);
+    watched.ctx = ctx;
+    watched.last_words = last_words;
+    watched.user = user;
+    if (ctx && caught)
+        ws_cancel(ctx);
+    pthread_mutex_unlock(&lock);
+}
+
+int signals_caught(void)
+{
+    return caught;
+}

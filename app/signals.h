@@ -1,0 +1,20 @@
+/* Stopping on SIGINT, SIGTERM and SIGHUP, within a second.
+ *
+ * A signal cancels the context, and the command ends as usual. But a kernel compiler or a driver
+ * call cannot be interrupted, so if the command is still running a moment later, last_words is
+ * called from another thread and the process exits. */
+#ifndef APP_SIGNALS_H
+#define APP_SIGNALS_H
+
+#include <warpsift/core.h>
+
+/* Call it before any other thread exists, so that all inherit the blocked signals. */
+void signals_start(void);
+
+/* Sets what a signal cancels. NULLs clear it. */
+void signals_watch(ws_context *ctx, void (*last_words)(void *user), void *user);
+
+/* The signal that arrived, or 0. */
+int signals_caught(void);
+
+#endif

@@ -1,0 +1,32 @@
+/* The workloads by name, for the commands that take any of them: selftest, tune and bench. */
+#ifndef APP_WORKLOADS_H
+#define APP_WORKLOADS_H
+
+#include "setup.h"
+
+#define WORKLOAD_NAMES "scrypt, scrypt:N or sha256d"
+
+typedef struct workload_case {
+    const char *name;
+    const char *knobs;
+} workload_case;
+
+/* One of those commands. */
+typedef struct survey {
+    setup setup;
+    double seconds;
+    const workload_case *current;
+
+    const workload_case *defaults; /* for when no workload is named; ends with no name */
+    ws_status (*visit)(ws_search *search, double seconds);
+    bool (*listen)(void *survey, const ws_event *event);
+    bool goes_on_after_failure;
+} survey;
+
+/* Each workload once, with no knob fixed. */
+extern const workload_case every_workload[];
+
+/* Visits the workloads that the operands name. Returns the exit status. */
+int run_survey(survey *s, const cli_args *args);
+
+#endif

@@ -1,0 +1,38 @@
+# How the two special kinds of source are built. Paths are relative to src/.
+
+# Kernels become strings named ws_cl_NAME.
+function(ws_add_kernels target)
+  file(GLOB_RECURSE includable CONFIGURE_DEPENDS src/*.cl src/*_core.h src/*_layout.h)
+  foreach(kernel IN LISTS ARGN)
+    set(output "${PROJECT_BINARY_DIR}/kernels/${kernel}.c")
+    add_custom_command(
+      OUTPUT "${output}"
+      COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/src" "-DKERNEL=${kernel}"
+              "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed_kernel.cmake"
+      DEPENDS ${includable} cmake/embed_kernel.cmake
+      COMMENT "Embedding ${kernel}"
+      VERBATIM)
+    target_sources(${target} PRIVATE "${output}")
+  endforeach()
+endfunction()
+
+# CPU lanes are compiled once for each instruction set; see src/device/isa.h.
+# Sets `objects` to the results.
+function(ws_add_lanes objects)
+  set(isas baseline)
+  set(baseline_flags -DLANE_BYTES=16)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND isas avx2 avx512)
+    set(avx2_flags -DLANE_BYTES=32 -mavx2 -mfma)
+    set(avx512_flags -DLANE_BYTES=64 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma)
+  endif()
+  list(TRANSFORM ARGN PREPEND src/)
+  set(all "")
+  foreach(isa IN LISTS isas)
+    add_library(lanes_${isa} OBJECT ${ARGN})
+    target_link_libraries(lanes_${isa} PRIVATE internal)
+    target_compile_options(lanes_${isa} PRIVATE -O3 -DWS_ISA_SUFFIX=${isa} ${${isa}_flags})
+    list(APPEND all $<TARGET_OBJECTS:lanes_${isa}>)
+  endforeach()
+  set(${objects} ${all} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,40 @@
+/* Finding and choosing devices. */
+#ifndef WARPSIFT_DEVICE_H
+#define WARPSIFT_DEVICE_H
+
+#include <warpsift/core.h>
+
+typedef enum ws_backend {
+    WS_BACKEND_AUTO = 0,
+    WS_BACKEND_CUDA,
+    WS_BACKEND_OPENCL,
+    WS_BACKEND_CPU
+} ws_backend;
+
+/* Valid as long as its context. */
+typedef struct ws_device_info {
+    ws_backend backend;
+    size_t id; /* its place in the list that it was last found or chosen through */
+    const char *name;
+    const char *driver; /* driver and compiler versions, or the instruction set */
+    bool is_gpu;
+    uint32_t compute_units; /* multiprocessors, or processor threads */
+    uint64_t memory_bytes;
+} ws_device_info;
+
+/* "auto", "cuda", "opencl" or "cpu"; NULL for any other value. */
+WS_API const char *ws_backend_name(ws_backend backend);
+
+/* Why a back end has no device, and what to install; NULL if it has one. */
+WS_API const char *ws_backend_problem(ws_context *ctx, ws_backend backend);
+
+/* Device number id of a back end, or NULL past the last. GPUs come first. WS_BACKEND_AUTO lists
+ * every GPU once (through CUDA where that works), then the CPU, then other OpenCL devices. */
+WS_API const ws_device_info *ws_find_device(ws_context *ctx, ws_backend backend, size_t id);
+
+/* Chooses the devices for searches created from now on. With a count of 0, and by default, that is
+ * every GPU of the back end; failing that the CPU (for OpenCL: whatever devices it has). */
+WS_API ws_status ws_use_devices(ws_context *ctx, ws_backend backend, const size_t *ids,
+                                size_t count);
+
+#endif

@@ -1,0 +1,55 @@
+/* What all searches share: a range of items dealt out to the context's devices, with tuning,
+ * self-tests and benchmarks. Each workload has a header of its own that creates the search.
+ *
+ * A search keeps its compiled kernels and device memory from one run to the next. */
+#ifndef WARPSIFT_SEARCH_H
+#define WARPSIFT_SEARCH_H
+
+#include <warpsift/core.h>
+
+typedef struct ws_search ws_search;
+
+/* Counts verified work only. Every find in [start, next) has been delivered, in rising order, and
+ * no other: a run from next continues the search with nothing missed or repeated. */
+typedef struct ws_progress {
+    uint64_t start, next, end;
+    uint64_t found;
+    double seconds; /* since the first device began on the range */
+    size_t devices_lost;
+} ws_progress;
+
+/* NULL is allowed. */
+WS_API void ws_search_destroy(ws_search *search);
+
+/* Limits the search to items start .. start + count - 1. The default is all of them. */
+WS_API ws_status ws_search_set_range(ws_search *search, uint64_t start, uint64_t count);
+
+/* Caps the scratch memory on each device. 0, the default, takes what is free and useful. */
+WS_API void ws_search_set_memory_limit(ws_search *search, uint64_t limit_bytes);
+
+/* Fixes knobs, as in "gap=4,block=512", and leaves the others to the tuner. A knob that only
+ * another back end has is ignored. "" frees them all. */
+WS_API ws_status ws_search_set_variant(ws_search *search, const char *knobs);
+
+/* By default a device uses its saved tuning, and tunes first if it has none and the run looks like
+ * taking over five minutes. false keeps to the untuned defaults. */
+WS_API void ws_search_set_autotune(ws_search *search, bool autotune);
+
+/* Searches the range, and returns when it is done or the find callback says to stop. A device that
+ * fails is stopped and its work goes to the others; the call fails only when none is left. The
+ * three calls below treat failing devices in the same way. */
+WS_API ws_status ws_search_run(ws_search *search);
+
+/* Runs the known-answer test that precedes all work, on the variant that a run would use. */
+WS_API ws_status ws_search_selftest(ws_search *search);
+
+/* Checks and times variants on each device for about this long at most, and saves the winner. */
+WS_API ws_status ws_search_tune(ws_search *search, double seconds);
+
+/* Times each device in turn for about this long, with all the checks of a real run. */
+WS_API ws_status ws_search_bench(ws_search *search, double seconds);
+
+/* How far the last run got, whatever it returned. Valid as long as the search. */
+WS_API const ws_progress *ws_search_progress(const ws_search *search);
+
+#endif

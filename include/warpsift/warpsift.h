@@ -1,0 +1,10 @@
+/* warpsift: sift huge integer ranges on GPUs. This header brings in the whole API. */
+#ifndef WARPSIFT_WARPSIFT_H
+#define WARPSIFT_WARPSIFT_H
+
+#include <warpsift/core.h>
+#include <warpsift/device.h>
+#include <warpsift/nonce.h>
+#include <warpsift/search.h>
+
+#endif

@@ -1,0 +1,190 @@
+/* os.h on Linux. */
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+double ws_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double ws_process_seconds(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void ws_sleep(double seconds)
+{
+    struct timespec time = {.tv_sec = (time_t)seconds};
+    time.tv_nsec = (long)(1e9 * (seconds - (double)time.tv_sec));
+    nanosleep(&time, NULL);
+}
+
+const char *ws_setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Copies the rest of the first line of a kernel file that starts with the label. */
+static bool read_field(char *value, size_t value_bytes, const char *path, const char *label)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char line[512];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file))
+        found = strncmp(line, label, strlen(label)) == 0;
+    fclose(file);
+    if (found) {
+        const char *rest = line + strlen(label);
+        rest += strspn(rest, " \t:");
+        snprintf(value, value_bytes, "%.*s", (int)strcspn(rest, "\n"), rest);
+    }
+    return found;
+}
+
+static u64 read_number(const char *path, const char *label, u64 otherwise)
+{
+    char text[32], *end = text;
+    u64 value = read_field(text, sizeof text, path, label) ? strtoull(text, &end, 10) : 0;
+    return end == text ? otherwise : value;
+}
+
+u32 ws_processor_count(void)
+{
+    cpu_set_t allowed;
+    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (u32)count : 1;
+}
+
+void ws_processor_name(char *name, size_t name_bytes)
+{
+    if (!read_field(name, name_bytes, "/proc/cpuinfo", "model name"))
+        snprintf(name, name_bytes, "CPU");
+}
+
+u64 ws_host_memory_bytes(void)
+{
+    return (u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE);
+}
+
+static u64 read_group_number(const char *group, const char *file, const char *label, u64 otherwise)
+{
+    char path[600];
+    snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, file);
+    return read_number(path, label, otherwise);
+}
+
+u64 ws_host_free_bytes(void)
+{
+    u64 free_bytes = 1024 * read_number("/proc/meminfo", "MemAvailable", WS_MIB);
+    char group[512];
+    if (!read_field(group, sizeof group, "/proc/self/cgroup", "0::"))
+        return free_bytes;
+    /* Containers and Slurm jobs are limited by their own group or by any above it. */
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        u64 limit = read_group_number(group, "memory.max", "", UINT64_MAX);
+        u64 used = read_group_number(group, "memory.stat", "anon ", 0);
+        free_bytes = ws_min(free_bytes, limit - ws_min(limit, used));
+    }
+    return free_bytes;
+}
+
+void *ws_pages_allocate(size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    return pages;
+}
+
+void ws_pages_free(void *pages, size_t bytes)
+{
+    munmap(pages, bytes);
+}
+
+bool ws_library_load(ws_error *error, void *table, const char *path, const ws_symbol *symbols,
+                     size_t count)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library)
+        return ws_fail(error, false, "%s", dlerror());
+    for (size_t i = 0; i < count; i++) {
+        void *function = dlsym(library, symbols[i].name);
+        if (!function)
+            return ws_fail(error, false, "%s is too old: it lacks %s", path, symbols[i].name);
+        memcpy((u8 *)table + symbols[i].offset, &function, sizeof function);
+    }
+    return true;
+}
+
+void ws_find_paths(ws_blob *paths, const char *pattern)
+{
+    glob_t matches = {0};
+    if (glob(pattern, 0, NULL, &matches) == 0)
+        for (size_t i = matches.gl_pathc; i-- > 0;)
+            ws_blob_append(paths, matches.gl_pathv[i], strlen(matches.gl_pathv[i]) + 1);
+    globfree(&matches);
+}
+
+bool ws_file_read(ws_blob *contents, const char *path, size_t limit_bytes)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    struct stat about;
+    bool ok = fstat(file, &about) == 0 && S_ISREG(about.st_mode) &&
+              (u64)about.st_size <= limit_bytes;
+    void *room = ok ? ws_blob_extend(contents, (size_t)about.st_size) : NULL;
+    ok = room && read(file, room, (size_t)about.st_size) == about.st_size;
+    close(file);
+    return ok;
+}
+
+static void create_folders(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+bool ws_file_replace(const char *path, const void *data, size_t bytes)
+{
+    char draft[4096];
+    if (snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= (int)sizeof draft)
+        return false;
+    create_folders(draft);
+    int file = mkostemp(draft, O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool ok = write(file, data, bytes) == (ssize_t)bytes;
+    ok = close(file) == 0 && ok && rename(draft, path) == 0;
+    if (!ok)
+        unlink(draft);
+    return ok;
+}

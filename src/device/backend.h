@@ -1,0 +1,54 @@
+/* The table that each back end fills in. Only device/ looks at it; device.h has the contracts. */
+#ifndef WS_DEVICE_BACKEND_H
+#define WS_DEVICE_BACKEND_H
+
+#include "device/device.h"
+
+enum {
+    WS_MAX_DEVICES = 64 /* of one back end */
+};
+
+/* What a back end found. It has a problem exactly when it has no device. */
+typedef struct ws_discovery {
+    bool done;
+    void *driver_state; /* freed with free() */
+    ws_device devices[WS_MAX_DEVICES];
+    size_t count;
+    ws_error problem;
+} ws_discovery;
+
+typedef struct ws_backend_ops {
+    /* Describes each device, GPUs first, without opening it. */
+    void (*discover)(ws_discovery *found);
+    /* Sets dev->state first, so that close can clear up after a failure. */
+    ws_status (*open)(ws_device *dev);
+    void (*close)(ws_device *dev);
+    u64 (*free_bytes)(ws_device *dev);
+
+    /* For buffer->bytes. release frees whichever parts exist. */
+    ws_status (*allocate)(ws_device *dev, ws_buffer *buffer);
+    ws_status (*allocate_mirror)(ws_device *dev, ws_buffer *buffer);
+    void (*release)(ws_device *dev, ws_buffer *buffer);
+    ws_status (*zero)(ws_device *dev, ws_buffer *buffer, size_t bytes);
+    ws_status (*download)(ws_device *dev, ws_buffer *buffer, size_t bytes);
+
+    ws_status (*set_fence)(ws_device *dev, ws_fence *fence);
+    ws_status (*wait_fence)(ws_device *dev, ws_fence *fence);
+
+    /* Kernel back ends. compile also gives a binary that load accepts, if it can. */
+    ws_status (*compile)(ws_device *dev, ws_program *program, ws_blob *binary, const char *text);
+    ws_status (*load)(ws_device *dev, ws_program *program, const ws_blob *binary);
+    ws_status (*find_kernel)(ws_device *dev, void **kernel, ws_program *program, const char *name);
+    void (*unload)(ws_device *dev, ws_program *program);
+    ws_status (*launch)(ws_device *dev, const ws_launch *launch);
+
+    /* Native back ends. */
+    ws_status (*run_tasks)(ws_device *dev, ws_task *run, void *work, u64 count, u32 threads);
+} ws_backend_ops;
+
+extern const ws_backend_ops ws_cuda_ops, ws_opencl_ops, ws_cpu_ops;
+
+/* For compile: fails with the first error in a compiler's log. */
+ws_status ws_compile_failure(ws_error *error, const char *compiler, const char *log);
+
+#endif

@@ -1,0 +1,21 @@
+/* The disk cache, for compiled kernels and tuning results. Any failure is a miss.
+ *
+ * It lives in $WARPSIFT_CACHE_DIR, $XDG_CACHE_HOME/warpsift or ~/.cache/warpsift. An entry is one
+ * file, named by the checksum of its key and replaced by rename, so processes can share a folder:
+ *
+ *   "wscache1"   8 bytes: the format and its version
+ *   key          the whole of it, then a NUL
+ *   value
+ *   checksum     8 bytes, little-endian: 64-bit FNV-1a of all the above */
+#ifndef WS_DEVICE_CACHE_H
+#define WS_DEVICE_CACHE_H
+
+#include "base/blob.h"
+
+bool ws_cache_get(ws_blob *value, const char *kind, const char *key);
+bool ws_cache_put(const char *kind, const char *key, const void *value, size_t bytes);
+
+/* Appends the value, if the entry is whole and is the one for this key. */
+bool ws_cache_unpack(ws_blob *value, const u8 *entry, size_t entry_bytes, const char *key);
+
+#endif

@@ -1,0 +1,121 @@
+/* Listing and choosing devices. A back end is asked only when needed, since that loads drivers. */
+#include "device/context.h"
+
+static const struct {
+    const char *name;
+    const ws_backend_ops *ops;
+} backends[] = {
+    [WS_BACKEND_AUTO] = {"auto", NULL},
+    [WS_BACKEND_CUDA] = {"cuda", &ws_cuda_ops},
+    [WS_BACKEND_OPENCL] = {"opencl", &ws_opencl_ops},
+    [WS_BACKEND_CPU] = {"cpu", &ws_cpu_ops},
+};
+
+const char *ws_backend_name(ws_backend backend)
+{
+    return (size_t)backend < WS_COUNT(backends) ? backends[backend].name : NULL;
+}
+
+static ws_discovery *discover(ws_context *ctx, ws_backend backend)
+{
+    ws_discovery *found = &ctx->found[backend];
+    if (found->done)
+        return found;
+    found->done = true;
+    backends[backend].ops->discover(found);
+    for (ws_device *dev = found->devices; dev < found->devices + found->count; dev++) {
+        dev->info.backend = backend;
+        dev->info.name = dev->name;
+        dev->info.driver = dev->driver;
+        dev->ctx = ctx;
+        dev->ops = backends[backend].ops;
+        dev->driver_state = found->driver_state;
+    }
+    return found;
+}
+
+static void add_devices(ws_device_list *list, ws_discovery *found, bool gpus, bool skip_nvidia)
+{
+    for (ws_device *dev = found->devices; dev < found->devices + found->count; dev++)
+        if (dev->info.is_gpu == gpus && !(skip_nvidia && dev->nvidia_arch))
+            list->devices[list->count++] = dev;
+}
+
+static ws_device_list list_devices(ws_context *ctx, ws_backend backend)
+{
+    ws_device_list list = {0};
+    if (backend == WS_BACKEND_AUTO) {
+        add_devices(&list, discover(ctx, WS_BACKEND_CUDA), true, false);
+        add_devices(&list, discover(ctx, WS_BACKEND_OPENCL), true, list.count > 0);
+        add_devices(&list, discover(ctx, WS_BACKEND_CPU), false, false);
+        add_devices(&list, discover(ctx, WS_BACKEND_OPENCL), false, false);
+    } else if (ws_backend_name(backend)) {
+        add_devices(&list, discover(ctx, backend), true, false);
+        add_devices(&list, discover(ctx, backend), false, false);
+    }
+    for (size_t id = 0; id < list.count; id++)
+        list.devices[id]->info.id = id;
+    return list;
+}
+
+const char *ws_backend_problem(ws_context *ctx, ws_backend backend)
+{
+    if (!ws_backend_name(backend))
+        return "there is no such back end";
+    if (backend == WS_BACKEND_AUTO)
+        return NULL;
+    ws_discovery *found = discover(ctx, backend);
+    return found->count ? NULL : found->problem.text;
+}
+
+const ws_device_info *ws_find_device(ws_context *ctx, ws_backend backend, size_t id)
+{
+    ws_device_list list = list_devices(ctx, backend);
+    return id < list.count ? &list.devices[id]->info : NULL;
+}
+
+static ws_status require(ws_context *ctx, ws_backend backend)
+{
+    const char *problem = ws_backend_problem(ctx, backend);
+    if (!problem)
+        return WS_OK;
+    return ws_fail(&ctx->error, WS_ERR_UNAVAILABLE, "the %s back end is not available: %s",
+                   ws_backend_name(backend), problem);
+}
+
+static ws_status choose_defaults(ws_context *ctx, ws_device_list list, ws_backend backend)
+{
+    size_t gpus = 0;
+    while (gpus < list.count && list.devices[gpus]->info.is_gpu)
+        gpus++;
+    if (gpus > 0) {
+        list.count = gpus;
+    } else if (backend == WS_BACKEND_AUTO) {
+        WS_TRY(require(ctx, WS_BACKEND_CPU));
+        list.count = 1;
+    }
+    ctx->chosen = list;
+    return WS_OK;
+}
+
+ws_status ws_use_devices(ws_context *ctx, ws_backend backend, const size_t *ids, size_t count)
+{
+    if (!ws_backend_name(backend))
+        return ws_fail(&ctx->error, WS_ERR_ARGUMENT, "there is no back end %d", (int)backend);
+    WS_TRY(require(ctx, backend));
+    ws_device_list list = list_devices(ctx, backend), chosen = {0};
+    if (count == 0)
+        return choose_defaults(ctx, list, backend);
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i] >= list.count)
+            return ws_fail(&ctx->error, WS_ERR_ARGUMENT,
+                           "there is no device %zu: the %s back end has %zu, numbered from 0",
+                           ids[i], ws_backend_name(backend), list.count);
+        if (!list.devices[ids[i]])
+            return ws_fail(&ctx->error, WS_ERR_ARGUMENT, "device %zu is listed twice", ids[i]);
+        chosen.devices[chosen.count++] = list.devices[ids[i]];
+        list.devices[ids[i]] = NULL;
+    }
+    ctx->chosen = chosen;
+    return WS_OK;
+}

@@ -1,0 +1,106 @@
+/* Collectives: operations in which threads work together. Every thread of the block must make the
+ * same calls in the same order. Guard the work, never the call.
+ *
+ * A team is 32 neighbouring threads. On NVIDIA that is a warp, which can synchronise alone;
+ * elsewhere the whole block does, so no wavefront width is ever assumed. */
+#ifndef WS_DEVICE_COLLECTIVES_CL
+#define WS_DEVICE_COLLECTIVES_CL
+
+#include "device/dialect.cl"
+
+#define TEAM_THREADS 32
+
+DEVICE u32 team_lane(void)
+{
+    return thread_index() % TEAM_THREADS;
+}
+
+DEVICE u32 team_index(void)
+{
+    return thread_index() / TEAM_THREADS;
+}
+
+/* Orders the shared-memory accesses of a team. */
+DEVICE void team_sync(void)
+{
+#if NVIDIA_ARCH >= 70
+    asm volatile("bar.warp.sync 0xffffffff;" : : : "memory");
+#else
+    block_sync();
+#endif
+}
+
+/* A loop condition that is true at least as long as `busy`, for a body that holds no other
+ * collective and is harmless to run again. Warps whose threads can drift apart stay in the loop
+ * until all are done, which makes them run each trip together. */
+DEVICE bool team_keep_going(bool busy)
+{
+#if NVIDIA_ARCH >= 70
+    u32 any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, 0xffffffff;"
+                 "  selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((u32)busy));
+    return any != 0;
+#else
+    return busy;
+#endif
+}
+
+/* Adds each thread's value to *total, with one global atomic for the block. */
+DEVICE void block_add_to(GLOBAL u32 *total, u32 value, SHARED u32 *scratch)
+{
+    if (thread_index() == 0)
+        *scratch = 0;
+    block_sync();
+    atomic_add_u32(scratch, value);
+    block_sync();
+    if (thread_index() == 0)
+        atomic_add_u32(total, *scratch);
+}
+
+/* A line is 128 bytes. In shared memory each is followed by 16 more, so that eight threads that
+ * each touch the same part of their own line use all the banks. */
+#define LINE_PARTS 8
+#define PADDED_LINE_PARTS 9
+
+DEVICE u32x4 get_part(const u32 *words, u32 part)
+{
+    return make_u32x4(words[4 * part], words[4 * part + 1], words[4 * part + 2],
+                      words[4 * part + 3]);
+}
+
+DEVICE void set_part(u32 *words, u32 part, u32x4 value)
+{
+    words[4 * part] = value.x;
+    words[4 * part + 1] = value.y;
+    words[4 * part + 2] = value.z;
+    words[4 * part + 3] = value.w;
+}
+
+/* Stores each thread's 32 words as line team_lane() of `lines`. They cross through shared memory
+ * so that eight threads write each line at once, in whole sectors. `stage` is the team's own, and
+ * holds `stage_lines` padded lines: 32, or 16, 8 or 4 to save memory by going in passes. */
+DEVICE void team_store_lines(GLOBAL u32x4 *lines, const u32 *words, SHARED u32x4 *stage,
+                             u32 stage_lines)
+{
+    const u32 lane = team_lane(), lines_at_once = TEAM_THREADS / LINE_PARTS;
+    SHARED u32x4 *own = stage + lane % stage_lines * PADDED_LINE_PARTS;
+    SHARED u32x4 *crossed = stage + lane / LINE_PARTS * PADDED_LINE_PARTS + lane % LINE_PARTS;
+    UNROLL
+    for (u32 first = 0; first < TEAM_THREADS; first += stage_lines) {
+        if (lane - first < stage_lines) {
+            UNROLL
+            for (u32 part = 0; part < LINE_PARTS; part++)
+                own[part] = get_part(words, part);
+        }
+        team_sync();
+        UNROLL
+        for (u32 line = 0; line < stage_lines; line += lines_at_once)
+            store_streaming(lines + lane + (first + line) * LINE_PARTS,
+                            crossed[line * PADDED_LINE_PARTS]);
+        team_sync();
+    }
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "device/context.h"
+
+#include <stdlib.h>
+
+const char *ws_version(void)
+{
+    return WS_VERSION;
+}
+
+ws_context *ws_context_create(void)
+{
+    ws_context *ctx = calloc(1, sizeof *ctx);
+    if (ctx)
+        ws_monitor_init(&ctx->callbacks);
+    return ctx;
+}
+
+void ws_context_destroy(ws_context *ctx)
+{
+    if (!ctx)
+        return;
+    for (size_t backend = 0; backend < WS_COUNT(ctx->found); backend++) {
+        ws_discovery *found = &ctx->found[backend];
+        for (ws_device *dev = found->devices; dev < found->devices + found->count; dev++)
+            if (dev->state)
+                dev->ops->close(dev);
+        free(found->driver_state);
+    }
+    ws_monitor_destroy(&ctx->callbacks);
+    free(ctx);
+}
+
+const char *ws_last_error(const ws_context *ctx)
+{
+    return ctx->error.text;
+}
+
+void ws_set_listener(ws_context *ctx, ws_listener *listener, void *user)
+{
+    ctx->listener = listener;
+    ctx->listener_user = user;
+}
+
+void ws_cancel(ws_context *ctx)
+{
+    atomic_store(&ctx->cancelled, true);
+}
+
+void ws_emit(ws_context *ctx, ws_event event)
+{
+    if (!ctx->listener)
+        return;
+    ws_lock(&ctx->callbacks);
+    ctx->listener(ctx->listener_user, &event);
+    ws_unlock(&ctx->callbacks);
+}

@@ -1,0 +1,37 @@
+/* The context: what the back ends found, which devices are chosen, and the way to the listener. */
+#ifndef WS_DEVICE_CONTEXT_H
+#define WS_DEVICE_CONTEXT_H
+
+#include <stdatomic.h>
+
+#include "base/thread.h"
+#include "device/backend.h"
+
+enum {
+    WS_MAX_LISTED = 2 * WS_MAX_DEVICES + 1
+};
+
+typedef struct ws_device_list {
+    ws_device *devices[WS_MAX_LISTED];
+    size_t count;
+} ws_device_list;
+
+struct ws_context {
+    ws_error error;
+    atomic_bool cancelled;    /* by the user */
+    atomic_bool winding_down; /* a run is over: devices still testing or tuning may stop */
+    ws_listener *listener;
+    void *listener_user;
+    ws_monitor callbacks; /* held while any callback of the user's runs */
+    ws_device_list chosen;
+    ws_discovery found[WS_BACKEND_CPU + 1];
+};
+
+void ws_emit(ws_context *ctx, ws_event event);
+
+static inline bool ws_is_cancelled(ws_context *ctx)
+{
+    return ctx->cancelled || ctx->winding_down;
+}
+
+#endif

@@ -1,0 +1,260 @@
+/* The CUDA back end, on the driver API.
+ *
+ * It shares each GPU's primary context with the rest of the process, leaves its flags alone, and
+ * makes it current only for the length of a call, so it works inside a CUDA runtime program. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/os.h"
+#include "device/backend.h"
+#include "device/cuda_api.h"
+#include "device/nvrtc.h"
+
+typedef struct cuda_driver {
+#define X(name, parameters) int(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+    CUDA_FUNCTIONS(X)
+#undef X
+    ws_nvrtc nvrtc;
+} cuda_driver;
+
+typedef struct cuda_state {
+    void *context, *stream;
+} cuda_state;
+
+static const cuda_driver *api(const ws_device *dev)
+{
+    return dev->driver_state;
+}
+
+static void *stream(const ws_device *dev)
+{
+    return ((const cuda_state *)dev->state)->stream;
+}
+
+static ws_status check(ws_error *error, const cuda_driver *cuda, const char *name, int result)
+{
+    if (result == 0)
+        return WS_OK;
+    const char *text = NULL;
+    cuda->cuGetErrorString(result, &text);
+    return ws_fail(error, result == CUDA_ERROR_OUT_OF_MEMORY ? WS_ERR_MEMORY : WS_ERR_DEVICE,
+                   "%s failed: %s (%d)", name, text ? text : "unknown error", result);
+}
+
+static void enter(ws_device *dev)
+{
+    api(dev)->cuCtxPushCurrent_v2(((cuda_state *)dev->state)->context);
+}
+
+static int leave(ws_device *dev, int result)
+{
+    void *ours;
+    api(dev)->cuCtxPopCurrent_v2(&ours);
+    return result;
+}
+
+/* A call inside the device's context. Clearing up is QUIETLY done, to keep the first error. */
+#define QUIETLY(dev, name, ...) (enter(dev), leave(dev, api(dev)->name(__VA_ARGS__)))
+#define CALL(dev, name, ...) check(&(dev)->error, api(dev), #name, QUIETLY(dev, name, __VA_ARGS__))
+
+static u32 attribute(const cuda_driver *cuda, const ws_device *dev, int which)
+{
+    int value = 0;
+    cuda->cuDeviceGetAttribute(&value, which, dev->handle.ordinal);
+    return (u32)value;
+}
+
+static bool describe(ws_device *dev, const cuda_driver *cuda, int ordinal)
+{
+    size_t memory_bytes = 0;
+    if (cuda->cuDeviceGet(&dev->handle.ordinal, ordinal) != 0 ||
+        cuda->cuDeviceGetName(dev->name, sizeof dev->name - 1, dev->handle.ordinal) != 0 ||
+        cuda->cuDeviceTotalMem_v2(&memory_bytes, dev->handle.ordinal) != 0)
+        return false;
+    dev->info.is_gpu = true;
+    dev->info.memory_bytes = dev->max_buffer_bytes = memory_bytes;
+    dev->info.compute_units = attribute(cuda, dev, CU_DEVICE_MULTIPROCESSOR_COUNT);
+    dev->nvidia_arch = 10 * attribute(cuda, dev, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR) +
+                       attribute(cuda, dev, CU_DEVICE_COMPUTE_CAPABILITY_MINOR);
+    dev->max_block = attribute(cuda, dev, CU_DEVICE_MAX_THREADS_PER_BLOCK);
+    dev->shared_bytes =
+        (u32)ws_max(attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK),
+                    attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+    return dev->info.compute_units > 0;
+}
+
+static ws_status start_driver(ws_error *problem, cuda_driver *cuda, int *version, int *count)
+{
+    static const ws_symbol symbols[] = {
+#define X(name, parameters) {#name, offsetof(cuda_driver, name)},
+        CUDA_FUNCTIONS(X)
+#undef X
+    };
+    if (!ws_library_load(problem, cuda, "libcuda.so.1", symbols, WS_COUNT(symbols)))
+        return ws_fail(problem, WS_ERR_UNAVAILABLE,
+                       "no NVIDIA driver (%s); install version 525 or later (Debian: "
+                       "nvidia-driver; Ubuntu: ubuntu-drivers install)",
+                       problem->text);
+    if (check(problem, cuda, "cuInit", cuda->cuInit(0)) != WS_OK ||
+        check(problem, cuda, "cuDriverGetVersion", cuda->cuDriverGetVersion(version)) != WS_OK ||
+        check(problem, cuda, "cuDeviceGetCount", cuda->cuDeviceGetCount(count)) != WS_OK)
+        return ws_fail(problem, WS_ERR_UNAVAILABLE, "%s; see whether nvidia-smi shows the GPU",
+                       problem->text);
+    return WS_OK;
+}
+
+static void cuda_discover(ws_discovery *found)
+{
+    cuda_driver *cuda = found->driver_state = calloc(1, sizeof *cuda);
+    int version = 0, total = 0;
+    if (!cuda) {
+        (void)ws_out_of_memory(&found->problem);
+        return;
+    }
+    if (start_driver(&found->problem, cuda, &version, &total) != WS_OK)
+        return;
+    size_t count = 0;
+    u32 oldest_arch = UINT32_MAX;
+    for (int ordinal = 0; ordinal < total && count < WS_MAX_DEVICES; ordinal++)
+        if (describe(&found->devices[count], cuda, ordinal))
+            oldest_arch = (u32)ws_min(oldest_arch, found->devices[count++].nvidia_arch);
+    if (count == 0)
+        ws_error_set(&found->problem, "the NVIDIA driver shows no GPU; see CUDA_VISIBLE_DEVICES");
+    else if (ws_nvrtc_find(&found->problem, &cuda->nvrtc, version, oldest_arch))
+        found->count = count;
+    for (ws_device *dev = found->devices; dev < found->devices + found->count; dev++)
+        snprintf(dev->driver, sizeof dev->driver, "sm_%u, driver for CUDA %d.%d, NVRTC %d.%d",
+                 dev->nvidia_arch, version / 1000, version % 1000 / 10, cuda->nvrtc.major,
+                 cuda->nvrtc.minor);
+}
+
+static ws_status cuda_open(ws_device *dev)
+{
+    cuda_state *state = dev->state = calloc(1, sizeof *state);
+    if (!state)
+        return ws_out_of_memory(&dev->error);
+    WS_TRY(check(&dev->error, api(dev), "cuDevicePrimaryCtxRetain",
+                 api(dev)->cuDevicePrimaryCtxRetain(&state->context, dev->handle.ordinal)));
+    return CALL(dev, cuStreamCreate, &state->stream, CU_STREAM_NON_BLOCKING);
+}
+
+static void cuda_close(ws_device *dev)
+{
+    cuda_state *state = dev->state;
+    if (state->stream)
+        QUIETLY(dev, cuStreamDestroy_v2, state->stream);
+    if (state->context)
+        api(dev)->cuDevicePrimaryCtxRelease_v2(dev->handle.ordinal);
+    free(state);
+}
+
+static u64 cuda_free_bytes(ws_device *dev)
+{
+    size_t free_bytes = 0, total_bytes = 0;
+    QUIETLY(dev, cuMemGetInfo_v2, &free_bytes, &total_bytes);
+    return free_bytes - ws_min(free_bytes / 4, 256 * WS_MIB);
+}
+
+static ws_status cuda_allocate(ws_device *dev, ws_buffer *buffer)
+{
+    return CALL(dev, cuMemAlloc_v2, &buffer->memory.address, buffer->bytes);
+}
+
+static ws_status cuda_allocate_mirror(ws_device *dev, ws_buffer *buffer)
+{
+    return CALL(dev, cuMemHostAlloc, &buffer->mirror, buffer->bytes, 0);
+}
+
+static void cuda_release(ws_device *dev, ws_buffer *buffer)
+{
+    if (buffer->memory.address)
+        QUIETLY(dev, cuMemFree_v2, buffer->memory.address);
+    if (buffer->mirror)
+        QUIETLY(dev, cuMemFreeHost, buffer->mirror);
+}
+
+static ws_status cuda_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    return CALL(dev, cuMemsetD32Async, buffer->memory.address, 0, bytes / 4, stream(dev));
+}
+
+static ws_status cuda_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    return CALL(dev, cuMemcpyDtoHAsync_v2, buffer->mirror, buffer->memory.address, bytes,
+                stream(dev));
+}
+
+static ws_status cuda_set_fence(ws_device *dev, ws_fence *fence)
+{
+    void *event = NULL;
+    WS_TRY(CALL(dev, cuEventCreate, &event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
+    ws_status status = CALL(dev, cuEventRecord, event, stream(dev));
+    if (status == WS_OK)
+        fence->object = event;
+    else
+        QUIETLY(dev, cuEventDestroy_v2, event);
+    return status;
+}
+
+static ws_status cuda_wait_fence(ws_device *dev, ws_fence *fence)
+{
+    ws_status status = CALL(dev, cuEventSynchronize, fence->object);
+    QUIETLY(dev, cuEventDestroy_v2, fence->object);
+    return status;
+}
+
+static ws_status cuda_load(ws_device *dev, ws_program *program, const ws_blob *binary)
+{
+    return CALL(dev, cuModuleLoadData, &program->object, binary->data);
+}
+
+static ws_status cuda_compile(ws_device *dev, ws_program *program, ws_blob *binary,
+                              const char *text)
+{
+    WS_TRY(ws_nvrtc_compile(&dev->error, &api(dev)->nvrtc, binary, text, dev->nvidia_arch));
+    return cuda_load(dev, program, binary);
+}
+
+static ws_status cuda_find_kernel(ws_device *dev, void **kernel, ws_program *program,
+                                  const char *name)
+{
+    int static_bytes = 0;
+    WS_TRY(CALL(dev, cuModuleGetFunction, kernel, program->object, name));
+    WS_TRY(CALL(dev, cuFuncGetAttribute, &static_bytes, CU_FUNC_SHARED_SIZE_BYTES, *kernel));
+    /* Past 48 KiB, shared memory has to be asked for. */
+    return CALL(dev, cuFuncSetAttribute, *kernel, CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                (int)dev->shared_bytes - static_bytes);
+}
+
+static void cuda_unload(ws_device *dev, ws_program *program)
+{
+    QUIETLY(dev, cuModuleUnload, program->object);
+}
+
+static ws_status cuda_launch(ws_device *dev, const ws_launch *launch)
+{
+    const void *args[WS_MAX_ARGS];
+    for (size_t i = 0; i < WS_MAX_ARGS; i++)
+        args[i] = launch->args[i].value;
+    return CALL(dev, cuLaunchKernel, launch->kernel, launch->blocks, 1, 1, launch->block_threads, 1,
+                1, launch->shared_bytes, stream(dev), args, NULL);
+}
+
+const ws_backend_ops ws_cuda_ops = {
+    .discover = cuda_discover,
+    .open = cuda_open,
+    .close = cuda_close,
+    .free_bytes = cuda_free_bytes,
+    .allocate = cuda_allocate,
+    .allocate_mirror = cuda_allocate_mirror,
+    .release = cuda_release,
+    .zero = cuda_zero,
+    .download = cuda_download,
+    .set_fence = cuda_set_fence,
+    .wait_fence = cuda_wait_fence,
+    .compile = cuda_compile,
+    .load = cuda_load,
+    .find_kernel = cuda_find_kernel,
+    .unload = cuda_unload,
+    .launch = cuda_launch,
+};

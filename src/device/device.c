@@ -1,0 +1,101 @@
+/* The device calls that need no more than passing to the back end. */
+#include "device/backend.h"
+
+ws_status ws_device_open(ws_device *dev)
+{
+    if (dev->state)
+        return WS_OK;
+    WS_TRY(ws_fault_arm(&dev->error, &dev->fault, dev->info.id));
+    ws_status status = dev->ops->open(dev);
+    if (status != WS_OK && dev->state) {
+        dev->ops->close(dev);
+        dev->state = NULL;
+    }
+    return status;
+}
+
+u64 ws_device_free_bytes(ws_device *dev)
+{
+    return dev->ops->free_bytes(dev);
+}
+
+ws_status ws_buffer_create(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    *buffer = (ws_buffer){.bytes = bytes};
+    ws_status status = WS_ERR_MEMORY;
+    if (bytes <= dev->max_buffer_bytes && !ws_fault_denies(&dev->fault, bytes))
+        status = dev->ops->allocate(dev, buffer);
+    if (status != WS_OK)
+        ws_buffer_free(dev, buffer);
+    if (status == WS_ERR_MEMORY)
+        return ws_fail(&dev->error, status, "could not allocate %.1f MiB; is the device in use?",
+                       (double)bytes / WS_MIB);
+    return status;
+}
+
+ws_status ws_buffer_create_mirrored(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    WS_TRY(ws_buffer_create(dev, buffer, bytes));
+    ws_status status = dev->ops->allocate_mirror(dev, buffer);
+    if (status != WS_OK)
+        ws_buffer_free(dev, buffer);
+    return status;
+}
+
+void ws_buffer_free(ws_device *dev, ws_buffer *buffer)
+{
+    if (buffer->bytes)
+        dev->ops->release(dev, buffer);
+    *buffer = (ws_buffer){0};
+}
+
+ws_status ws_buffer_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    return dev->ops->zero(dev, buffer, bytes);
+}
+
+ws_status ws_buffer_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    WS_TRY(dev->ops->download(dev, buffer, bytes));
+    if (!ws_fault_strikes(&dev->fault))
+        return WS_OK;
+    WS_TRY(ws_device_finish(dev));
+    return ws_fault_apply(&dev->error, &dev->fault, buffer->mirror, bytes);
+}
+
+ws_status ws_fence_set(ws_device *dev, ws_fence *fence)
+{
+    return dev->ops->set_fence(dev, fence);
+}
+
+ws_status ws_fence_wait(ws_device *dev, ws_fence *fence)
+{
+    ws_status status = fence->object ? dev->ops->wait_fence(dev, fence) : WS_OK;
+    fence->object = NULL;
+    return status;
+}
+
+ws_status ws_device_finish(ws_device *dev)
+{
+    ws_fence fence = {0};
+    WS_TRY(ws_fence_set(dev, &fence));
+    return ws_fence_wait(dev, &fence);
+}
+
+ws_status ws_check_block(ws_device *dev, u32 block_threads)
+{
+    if (block_threads <= dev->max_block)
+        return WS_OK;
+    return ws_fail(&dev->error, WS_ERR_ARGUMENT, "block is %u, but this device allows at most %u",
+                   block_threads, dev->max_block);
+}
+
+ws_status ws_launch_kernel(ws_device *dev, const ws_launch *launch)
+{
+    return dev->ops->launch(dev, launch);
+}
+
+ws_status ws_run_tasks(ws_device *dev, ws_task *run, void *work, u64 count, u32 threads)
+{
+    return dev->ops->run_tasks(dev, run, work, count, threads);
+}

@@ -1,0 +1,146 @@
+/* The device interface: memory, programs, launches and fences, the same on every back end.
+ *
+ * A device has one in-order queue. Calls marked "queued" return before the work is done; a fence
+ * tells when it is. One thread at a time uses a device, and a failure leaves its text in
+ * dev->error. */
+#ifndef WS_DEVICE_DEVICE_H
+#define WS_DEVICE_DEVICE_H
+
+#include <warpsift/device.h>
+
+#include "base/blob.h"
+#include "device/fault.h"
+#include "device/isa.h"
+
+typedef struct ws_device {
+    ws_device_info info;
+    char name[128], driver[192];
+
+    bool is_native;       /* runs host functions on threads, not kernels */
+    ws_isa isa;           /* native: the best instruction set allowed */
+    u32 nvidia_arch;      /* 90 for sm_90; 0 for other makers */
+    u32 max_block;        /* threads in a block */
+    u32 shared_bytes;     /* for one block, dynamic */
+    u64 max_buffer_bytes; /* in one allocation */
+
+    ws_context *ctx;
+    const struct ws_backend_ops *ops;
+    void *driver_state; /* the back end's, shared by its devices */
+    union {
+        int ordinal;
+        void *object;
+    } handle;
+    void *state; /* the back end's, for this device; NULL until it is opened */
+    ws_fault fault;
+    ws_error error;
+} ws_device;
+
+/* NVIDIA's data-centre chips have about four times a GeForce card's memory bandwidth for the same
+ * arithmetic, and FP64 at full rate. This only steers defaults; the tuner has the last word. */
+static inline bool ws_device_is_datacentre(const ws_device *dev)
+{
+    u32 arch = dev->nvidia_arch;
+    return arch == 60 || arch == 70 || arch == 80 || arch == 90 || arch / 10 == 10;
+}
+
+/* Does nothing if the device is open. The context closes it. */
+ws_status ws_device_open(ws_device *dev);
+
+/* Memory that a job may take, with a margin left for the driver and the desktop. It is an
+ * estimate: be ready for WS_ERR_MEMORY. */
+u64 ws_device_free_bytes(ws_device *dev);
+
+/* ---- Memory */
+
+/* A zeroed buffer is empty, and may be freed. */
+typedef struct ws_buffer {
+    union {
+        u64 address;
+        void *object; /* on a native device, the memory itself */
+    } memory;         /* what a kernel takes as its argument */
+    size_t bytes;
+    void *mirror; /* page-locked host memory of the same size, if asked for */
+    void *mirror_object;
+} ws_buffer;
+
+ws_status ws_buffer_create(ws_device *dev, ws_buffer *buffer, size_t bytes);
+ws_status ws_buffer_create_mirrored(ws_device *dev, ws_buffer *buffer, size_t bytes);
+void ws_buffer_free(ws_device *dev, ws_buffer *buffer);
+
+/* Queued, on the first `bytes` of the buffer, a multiple of 4. Copies go through the mirror. */
+ws_status ws_buffer_zero(ws_device *dev, ws_buffer *buffer, size_t bytes);
+ws_status ws_buffer_download(ws_device *dev, ws_buffer *buffer, size_t bytes);
+
+/* ---- Fences */
+
+/* A zeroed fence is unset. */
+typedef struct ws_fence {
+    void *object;
+} ws_fence;
+
+/* Queues a mark after all work so far. */
+ws_status ws_fence_set(ws_device *dev, ws_fence *fence);
+/* Sleeps, without spinning, until the device passes the mark, and unsets the fence. */
+ws_status ws_fence_wait(ws_device *dev, ws_fence *fence);
+/* Waits for everything queued. */
+ws_status ws_device_finish(ws_device *dev);
+
+/* ---- Kernels, on devices that are not native */
+
+enum {
+    WS_MAX_KERNELS = 4
+};
+
+typedef struct ws_source {
+    const char *name;
+    const char *text; /* a .cl file, embedded by the build with all that it includes */
+    const char *kernels[WS_MAX_KERNELS];
+} ws_source;
+
+/* A zeroed program is empty, and may be freed. */
+typedef struct ws_program {
+    void *object;
+    void *kernels[WS_MAX_KERNELS];
+} ws_program;
+
+/* `defines` is source text that goes first. Uses the compile cache. */
+ws_status ws_program_build(ws_device *dev, ws_program *program, const ws_source *source,
+                           const char *defines);
+void ws_program_free(ws_device *dev, ws_program *program);
+
+typedef struct ws_arg {
+    const void *value;
+    size_t bytes;
+} ws_arg;
+
+#define WS_ARG(lvalue) ((ws_arg){&(lvalue), sizeof(lvalue)})
+
+enum {
+    WS_MAX_ARGS = 12
+};
+
+typedef struct ws_launch {
+    void *kernel;
+    u32 blocks, block_threads;
+    u32 shared_bytes;         /* not 0 exactly when the kernel ends with SHARED_PARAMETER */
+    ws_arg args[WS_MAX_ARGS]; /* copied before the call returns */
+} ws_launch;
+
+/* Refuses a block size, such as a user's, that the device cannot run. */
+ws_status ws_check_block(ws_device *dev, u32 block_threads);
+
+/* Queued. */
+ws_status ws_launch_kernel(ws_device *dev, const ws_launch *launch);
+
+/* ---- Tasks, on native devices */
+
+#define WS_MAX_THREADS 1024
+#define WS_THREADS_KNOB {"threads", 1, WS_MAX_THREADS, 1}
+
+typedef void ws_task(void *work, u64 task, u32 thread);
+
+/* Runs tasks 0 .. count - 1 on that many threads, each taking the next as it comes free, and
+ * returns when all are done. */
+ws_status ws_run_tasks(ws_device *dev, ws_task *run, void *work, u64 count, u32 threads);
+
+#endif

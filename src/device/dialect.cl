@@ -1,0 +1,136 @@
+/* The kernel dialect: what a kernel needs in order to compile as CUDA C and as OpenCL C 1.2.
+ * With collectives.cl, this is the only device code that may ask which target it is built for.
+ *
+ * The host defines NVIDIA_ARCH (90 for sm_90, else 0); NVIDIA's OpenCL takes inline PTX too.
+ * Things to avoid in kernels: ULL literals (128 bits in OpenCL), operators on u32x4, and pointers
+ * without GLOBAL or SHARED, unless they point to a thread's own variables.
+ *
+ *   KERNEL(threads, blocks)   a kernel for blocks of that size, so many of which must fit on one
+ *                             compute unit
+ *   SHARED_PARAMETER          ends the parameters of a kernel that takes dynamic shared memory,
+ *   shared_memory             which it then finds under this name, 16-byte aligned
+ *   SHARED_VARIABLE           static shared memory, declared at the top of a kernel
+ *   word, splat()             as in lanes.h, for arithmetic that is shared with the CPU */
+#ifndef WS_DEVICE_DIALECT_CL
+#define WS_DEVICE_DIALECT_CL
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef int i32;
+typedef uint4 u32x4;
+typedef u32 word;
+
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#define splat(x) ((u32)(x))
+
+#ifdef __CUDACC__
+
+typedef unsigned long long u64;
+typedef long long i64;
+
+#define KERNEL(threads, blocks) extern "C" __global__ __launch_bounds__(threads, blocks)
+#define DEVICE static __device__ __forceinline__
+#define CONSTANT static __constant__ const
+#define GLOBAL
+#define SHARED
+#define SHARED_VARIABLE __shared__
+#define SHARED_PARAMETER
+extern __shared__ u32x4 shared_memory[];
+
+#define thread_index() threadIdx.x
+#define block_index() blockIdx.x
+#define block_count() gridDim.x
+#define block_sync() __syncthreads()
+#define atomic_add_u32(counter, amount) atomicAdd(counter, amount)
+#define make_u32x4 make_uint4
+#define rotate_left(x, bits) __funnelshift_l(x, x, bits)
+
+#else
+
+typedef ulong u64;
+typedef long i64;
+
+#define KERNEL(threads, blocks) __kernel __attribute__((reqd_work_group_size(threads, 1, 1)))
+#define DEVICE static inline __attribute__((always_inline))
+#define CONSTANT __constant
+#define GLOBAL __global
+#define SHARED __local
+#define SHARED_VARIABLE __local
+#define SHARED_PARAMETER , __local u32x4 *shared_memory
+
+#define thread_index() ((u32)get_local_id(0))
+#define block_index() ((u32)get_group_id(0))
+#define block_count() ((u32)get_num_groups(0))
+#define block_sync() barrier(CLK_LOCAL_MEM_FENCE)
+#define atomic_add_u32(counter, amount) atomic_add(counter, amount)
+#define make_u32x4(x, y, z, w) ((u32x4)(x, y, z, w))
+#define rotate_left(x, bits) rotate((u32)(x), (u32)(bits))
+
+#endif
+
+#define rotate_right(x, bits) rotate_left(x, 32 - (bits))
+
+DEVICE u32 swap_bytes(u32 x)
+{
+#if NVIDIA_ARCH
+    asm("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(x));
+    return x;
+#else
+    return rotate_left(x & 0xff00ff00, 8) | rotate_right(x & 0x00ff00ff, 8);
+#endif
+}
+
+/* a + b. From Volta on, shifts and logic share one pipe with adds, and the multiplier has another:
+ * a * one + b moves the add there. `one` must be a 1 that the compiler cannot see. */
+DEVICE u32 add_on_multiplier(u32 a, u32 b, u32 one)
+{
+#if NVIDIA_ARCH >= 70
+    u32 sum;
+    asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(one), "r"(b));
+    return sum;
+#else
+    return a + b;
+#endif
+}
+
+/* Loads a part of a 128-byte line, all of which this thread is about to read. */
+DEVICE u32x4 load_from_line(const GLOBAL u32x4 *from)
+{
+#if NVIDIA_ARCH >= 75
+    u32 x, y, z, w;
+    asm volatile("ld.global.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                 : "l"(from));
+    return make_u32x4(x, y, z, w);
+#else
+    return *from;
+#endif
+}
+
+/* Starts a 128-byte line on its way to the cache. */
+DEVICE void prefetch_line(const GLOBAL u32x4 *line)
+{
+#if NVIDIA_ARCH
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(line));
+    asm volatile("prefetch.global.L2 [%0 + 64];" : : "l"(line));
+#else
+    prefetch(line, 8);
+#endif
+}
+
+/* Stores what will not be read again soon. */
+DEVICE void store_streaming(GLOBAL u32x4 *to, u32x4 value)
+{
+#if NVIDIA_ARCH
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(to), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w)
+                 : "memory");
+#else
+    *to = value;
+#endif
+}
+
+#endif

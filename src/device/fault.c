@@ -1,0 +1,69 @@
+#include "device/fault.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+
+/* Reads the number after `mark`, if that comes next. */
+static const char *read_suffix(u64 *number, const char *text, char mark)
+{
+    if (text[0] != mark || text[1] < '0' || text[1] > '9')
+        return text;
+    char *end;
+    *number = strtoull(text + 1, &end, 10);
+    return end;
+}
+
+ws_status ws_fault_parse(ws_error *error, ws_fault *fault, const char *text, size_t device_id)
+{
+    static const char *const names[] = {"none", "wrong", "silent", "crash", "full"};
+    size_t length = strcspn(text, ":@");
+    u64 number = 0, victim = device_id;
+    const char *rest = read_suffix(&victim, read_suffix(&number, text + length, ':'), '@');
+    for (unsigned kind = 0; kind < WS_COUNT(names) && !*rest; kind++)
+        if (strlen(names[kind]) == length && strncmp(text, names[kind], length) == 0) {
+            *fault = (ws_fault){victim == device_id ? kind : WS_FAULT_NONE, number};
+            return WS_OK;
+        }
+    return ws_fail(error, WS_ERR_ARGUMENT,
+                   "WARPSIFT_FAULT is '%.40s'; use wrong|silent|crash|full[:NUMBER][@DEVICE]",
+                   text);
+}
+
+ws_status ws_fault_arm(ws_error *error, ws_fault *fault, size_t device_id)
+{
+    const char *text = ws_setting("WARPSIFT_FAULT");
+    return text ? ws_fault_parse(error, fault, text, device_id) : WS_OK;
+}
+
+bool ws_fault_denies(const ws_fault *fault, size_t allocation_bytes)
+{
+    return fault->kind == WS_FAULT_FULL && ws_divide_up(allocation_bytes, WS_MIB) > fault->number;
+}
+
+bool ws_fault_strikes(ws_fault *fault)
+{
+    if (fault->kind == WS_FAULT_NONE || fault->kind == WS_FAULT_FULL)
+        return false;
+    if (fault->number == 0)
+        return true;
+    fault->number--;
+    return false;
+}
+
+ws_status ws_fault_apply(ws_error *error, const ws_fault *fault, void *data, size_t bytes)
+{
+    if (fault->kind == WS_FAULT_CRASH)
+        return ws_fail(error, WS_ERR_DEVICE, "the download failed (injected by WARPSIFT_FAULT)");
+    if (fault->kind == WS_FAULT_SILENT) {
+        memset(data, 0, bytes);
+        return WS_OK;
+    }
+    /* Reports open with four words of counters. Even words, which name the items, are spared too,
+     * so that the report stays plausible and only recomputing it can tell. */
+    u32 *words = data;
+    for (size_t i = 5; i < bytes / sizeof *words; i += 2)
+        words[i] ^= 1;
+    return WS_OK;
+}

@@ -1,0 +1,143 @@
+#include "device/tuner.h"
+
+#include <string.h>
+
+#include "base/os.h"
+#include "device/cache.h"
+#include "device/context.h"
+
+enum {
+    FINALISTS = 3
+};
+
+/* Shares of the budget: 0.3 s and 1.25 s of 25. The final is long enough for a GPU at its power
+ * limit to settle. */
+static const double HEAT_SHARE = 0.012, FINAL_SHARE = 0.05, ALL_HEATS_SHARE = 0.75;
+
+static ws_variant_text variant_text(const ws_tuning *tuning, size_t index)
+{
+    return ws_variant_format(tuning->variants->knobs, &tuning->variants->items[index]);
+}
+
+static bool make_key(ws_blob *key, const ws_tuning *tuning)
+{
+    const ws_device *dev = tuning->dev;
+    ws_blob_printf(key, "%s\n%s\n%s\n%s\n%u\n%s\n", WS_VERSION, ws_backend_name(dev->info.backend),
+                   dev->name, dev->driver, dev->info.compute_units, tuning->job);
+    for (size_t i = 0; i < tuning->variants->count; i++)
+        ws_blob_printf(key, "%s\n", variant_text(tuning, i).text);
+    return !key->failed;
+}
+
+bool ws_tuner_recall(const ws_tuning *tuning, size_t *winner)
+{
+    ws_blob key = {0}, saved = {0};
+    bool found = false;
+    if (make_key(&key, tuning) && ws_cache_get(&saved, "tuning", key.data))
+        for (size_t i = 0; i < tuning->variants->count && !found; i++)
+            if (strcmp(ws_blob_text(&saved), variant_text(tuning, i).text) == 0) {
+                *winner = i;
+                found = true;
+            }
+    ws_blob_free(&key);
+    ws_blob_free(&saved);
+    return found;
+}
+
+static void save(const ws_tuning *tuning, size_t winner, double rate)
+{
+    ws_blob key = {0};
+    ws_variant_text variant = variant_text(tuning, winner);
+    bool saved = make_key(&key, tuning) &&
+                 ws_cache_put("tuning", key.data, variant.text, strlen(variant.text));
+    ws_blob_free(&key);
+    ws_emit(tuning->dev->ctx,
+            (ws_event){.kind = WS_EVENT_TUNED,
+                       .device = &tuning->dev->info,
+                       .variant = variant.text,
+                       .rate = rate,
+                       .message = saved ? NULL
+                                        : "the result could not be saved; set WARPSIFT_CACHE_DIR "
+                                          "to a folder that can be written"});
+}
+
+typedef struct contest {
+    const ws_tuning *tuning;
+    ws_trial *trial;
+    void *user;
+    double deadline, longest_trial;
+    ws_status first_failure;
+    ws_error first_error;
+} contest;
+
+/* Leaves a rate of 0 if the variant fails. */
+static void try_variant(contest *c, double *rate, size_t index, double seconds)
+{
+    ws_device *dev = c->tuning->dev;
+    double start = ws_now();
+    ws_status status = c->trial(c->user, rate, &c->tuning->variants->items[index], seconds);
+    if (ws_now() - start > c->longest_trial)
+        c->longest_trial = ws_now() - start;
+    if (status != WS_OK)
+        *rate = 0;
+    if (status == WS_CANCELLED)
+        return;
+    if (status != WS_OK && c->first_failure == WS_OK) {
+        c->first_failure = status;
+        c->first_error = dev->error;
+    }
+    ws_variant_text variant = variant_text(c->tuning, index);
+    ws_emit(dev->ctx, (ws_event){.kind = WS_EVENT_TRIAL,
+                                 .device = &dev->info,
+                                 .variant = variant.text,
+                                 .rate = *rate,
+                                 .message = status == WS_OK ? NULL : dev->error.text});
+}
+
+static bool has_time(const contest *c)
+{
+    return !ws_is_cancelled(c->tuning->dev->ctx) && ws_now() + c->longest_trial < c->deadline;
+}
+
+static size_t fastest(const double *rates, size_t count)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (rates[i] > rates[best])
+            best = i;
+    return best;
+}
+
+ws_status ws_tuner_run(const ws_tuning *tuning, size_t *winner, ws_trial *trial, void *user,
+                       double budget_seconds)
+{
+    ws_device *dev = tuning->dev;
+    const size_t count = tuning->variants->count;
+    const double start = ws_now();
+    double heats[WS_MAX_VARIANTS] = {0}, finals[WS_MAX_VARIANTS] = {0};
+    contest c = {tuning, trial, user, .deadline = start + ALL_HEATS_SHARE * budget_seconds};
+    ws_emit(dev->ctx, (ws_event){.kind = WS_EVENT_TUNING, .device = &dev->info});
+
+    for (size_t i = 0; i < count && (i == 0 || has_time(&c)); i++)
+        try_variant(&c, &heats[i], i, HEAT_SHARE * budget_seconds);
+
+    c.deadline = start + budget_seconds;
+    for (size_t place = 0; place < FINALISTS && count > 1 && has_time(&c); place++) {
+        size_t i = fastest(heats, count);
+        if (heats[i] <= 0)
+            break;
+        heats[i] = 0;
+        try_variant(&c, &finals[i], i, FINAL_SHARE * budget_seconds);
+    }
+    if (ws_is_cancelled(dev->ctx))
+        return WS_CANCELLED;
+
+    const double *rates = finals[fastest(finals, count)] > 0 ? finals : heats;
+    *winner = fastest(rates, count);
+    if (rates[*winner] <= 0) {
+        dev->error = c.first_error;
+        return c.first_failure;
+    }
+    save(tuning, *winner, rates[*winner]);
+    return WS_OK;
+}

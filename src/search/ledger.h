@@ -1,0 +1,56 @@
+/* The ledger of one run: which items are dealt, which came back undone, and which are verified.
+ *
+ * Devices finish out of order, but results leave in order: the frontier passes an item only when
+ * all before it are verified. So the finds are the same sequence whatever the devices and their
+ * speeds, and one number says where to resume. All calls are thread-safe. */
+#ifndef WS_SEARCH_LEDGER_H
+#define WS_SEARCH_LEDGER_H
+
+#include <stdatomic.h>
+
+#include "base/blob.h"
+#include "base/thread.h"
+
+typedef struct ws_span {
+    u64 begin, end;
+} ws_span;
+
+static inline u64 ws_span_items(ws_span span)
+{
+    return span.end - span.begin;
+}
+
+typedef struct ws_ledger {
+    ws_monitor monitor;
+    ws_span undealt;
+    u64 frontier;
+    u64 items_out; /* dealt, and neither verified nor given back */
+    struct ws_ledger_entry *given_back, *verified; /* each in rising order */
+    size_t waiting_bytes;                          /* of finds not yet collected */
+    double started_at;                             /* of the first deal; 0 before it */
+    atomic_bool closed;
+    bool out_of_memory; /* which closes it too */
+} ws_ledger;
+
+void ws_ledger_init(ws_ledger *ledger, ws_span range);
+void ws_ledger_destroy(ws_ledger *ledger);
+
+/* Deals up to max_items, the lowest first. With `wait`, false means that nothing more will come;
+ * a caller that still holds a span must not wait, since it would be waiting for itself. */
+bool ws_ledger_deal(ws_ledger *ledger, ws_span *span, u64 max_items, bool wait);
+
+/* A dealt span comes back through these two, whole or in pieces. The second takes the finds. */
+void ws_ledger_give_back(ws_ledger *ledger, ws_span span);
+void ws_ledger_verify(ws_ledger *ledger, ws_span span, ws_blob *finds);
+
+/* Moves the frontier as far as it can go, appends the finds that it passes, and returns it. Waits
+ * up to that long if it cannot move and the ledger is open. */
+u64 ws_ledger_collect(ws_ledger *ledger, ws_blob *finds, double wait_seconds);
+
+/* Seconds since the first deal. */
+double ws_ledger_seconds(ws_ledger *ledger);
+
+/* Ends dealing, and wakes all who wait. */
+void ws_ledger_close(ws_ledger *ledger);
+
+#endif

@@ -1,0 +1,126 @@
+/* The life and settings of a search. run.c has what it does. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/context.h"
+#include "search/seat.h"
+
+static void set_range(ws_search *search, ws_span range)
+{
+    search->range = range;
+    search->progress = (ws_progress){.start = range.begin, .next = range.begin, .end = range.end};
+}
+
+ws_status ws_search_create(ws_context *ctx, ws_search **search, const ws_workload *workload,
+                           const void *job)
+{
+    *search = NULL;
+    if (ctx->chosen.count == 0)
+        WS_TRY(ws_use_devices(ctx, WS_BACKEND_AUTO, NULL, 0));
+    ws_search *fresh = calloc(1, sizeof *fresh + ctx->chosen.count * sizeof(ws_seat));
+    void *own_job = malloc(workload->job_bytes);
+    if (!fresh || !own_job) {
+        free(fresh);
+        free(own_job);
+        return ws_out_of_memory(&ctx->error);
+    }
+    fresh->ctx = ctx;
+    fresh->workload = workload;
+    fresh->job = memcpy(own_job, job, workload->job_bytes);
+    set_range(fresh, workload->domain(job));
+    fresh->autotune = true;
+    fresh->seat_count = ctx->chosen.count;
+    for (size_t i = 0; i < fresh->seat_count; i++)
+        fresh->seats[i] = (ws_seat){.search = fresh, .dev = ctx->chosen.devices[i]};
+    *search = fresh;
+    return WS_OK;
+}
+
+static void close_workers(ws_search *search)
+{
+    for (size_t i = 0; i < search->seat_count; i++)
+        ws_worker_close(&search->seats[i].worker);
+}
+
+/* After a change of settings, a device that could not meet the old ones gets another chance. One
+ * that gave a wrong answer does not. */
+static void reset_seats(ws_search *search)
+{
+    close_workers(search);
+    for (ws_seat *seat = search->seats; seat < search->seats + search->seat_count; seat++)
+        if (seat->failure == WS_ERR_MEMORY || seat->failure == WS_ERR_ARGUMENT) {
+            seat->failure = WS_OK;
+            search->seats_lost--;
+        }
+}
+
+void ws_search_destroy(ws_search *search)
+{
+    if (!search)
+        return;
+    close_workers(search);
+    free(search->job);
+    free(search);
+}
+
+ws_context *ws_search_context(const ws_search *search)
+{
+    return search->ctx;
+}
+
+const ws_workload *ws_search_workload(const ws_search *search)
+{
+    return search->workload;
+}
+
+void *ws_search_job(ws_search *search)
+{
+    return search->job;
+}
+
+const ws_progress *ws_search_progress(const ws_search *search)
+{
+    return &search->progress;
+}
+
+ws_status ws_search_set_range(ws_search *search, uint64_t start, uint64_t count)
+{
+    ws_span all = search->workload->domain(search->job);
+    if (start < all.begin || start > all.end || count > all.end - start)
+        return ws_fail(&search->ctx->error, WS_ERR_ARGUMENT,
+                       "the range of %" PRIu64 " from %" PRIu64 " is not within %" PRIu64
+                       " to %" PRIu64,
+                       count, start, all.begin, all.end - 1);
+    set_range(search, (ws_span){start, start + count});
+    return WS_OK;
+}
+
+void ws_search_set_memory_limit(ws_search *search, uint64_t limit_bytes)
+{
+    search->memory_limit = limit_bytes;
+    reset_seats(search);
+}
+
+ws_status ws_search_set_variant(ws_search *search, const char *knobs)
+{
+    ws_error *error = &search->ctx->error;
+    size_t bytes = strlen(knobs) + 1;
+    if (bytes > sizeof search->knobs)
+        return ws_fail(error, WS_ERR_ARGUMENT, "a variant has at most %zu characters, not %zu",
+                       sizeof search->knobs - 1, bytes - 1);
+    for (size_t i = 0; i < search->seat_count; i++) {
+        const ws_engine *engine = ws_engine_for(search->workload, search->seats[i].dev);
+        ws_variants list;
+        WS_TRY(ws_search_parse_knobs(error, &list, search, engine, knobs));
+    }
+    memcpy(search->knobs, knobs, bytes);
+    reset_seats(search);
+    return WS_OK;
+}
+
+void ws_search_set_autotune(ws_search *search, bool autotune)
+{
+    search->autotune = autotune;
+    reset_seats(search);
+}

@@ -1,0 +1,135 @@
+#include "search/seat.h"
+
+#include <string.h>
+
+#include "device/context.h"
+#include "device/tuner.h"
+
+/* When an allocation fails, the plan is made again with two thirds of the memory, so many times. */
+enum {
+    MAX_SHRINKS = 24
+};
+
+ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_search *search,
+                                const ws_engine *engine, const char *text)
+{
+    const ws_workload *workload = search->workload;
+    const ws_engine *other =
+        engine == workload->kernel_engine ? workload->native_engine : workload->kernel_engine;
+    return ws_variants_init(error, list, engine->knobs, other->knobs, text);
+}
+
+static ws_status make_plan(ws_seat *seat, ws_plan *plan, u64 items)
+{
+    const ws_search *search = seat->search;
+    ws_worker_close(&seat->worker);
+    WS_TRY(ws_device_open(seat->dev));
+    *plan = (ws_plan){seat->dev, search->job, ws_device_free_bytes(seat->dev), items};
+    if (search->memory_limit)
+        plan->memory_bytes = ws_min(plan->memory_bytes, search->memory_limit);
+    seat->shape = search->workload->shape(search->job);
+    return WS_OK;
+}
+
+static ws_status list_variants(const ws_seat *seat, ws_variants *list, const ws_plan *plan)
+{
+    const ws_engine *engine = ws_engine_for(seat->search->workload, seat->dev);
+    WS_TRY(ws_search_parse_knobs(&seat->dev->error, list, seat->search, engine,
+                                 seat->search->knobs));
+    return engine->list_variants(list, plan);
+}
+
+static ws_status open_best(ws_seat *seat, u64 items)
+{
+    ws_plan plan;
+    WS_TRY(make_plan(seat, &plan, items));
+    for (int shrinks = 0;; shrinks++) {
+        ws_variants list;
+        WS_TRY(list_variants(seat, &list, &plan));
+        size_t choice = 0;
+        seat->tuned = seat->search->autotune &&
+                      ws_tuner_recall(&(ws_tuning){seat->dev, seat->shape.text, &list}, &choice);
+        ws_status status =
+            ws_worker_open(&seat->worker, seat->search->workload, &plan, &list.items[choice]);
+        if (status != WS_ERR_MEMORY || shrinks == MAX_SHRINKS)
+            return status;
+        plan.memory_bytes = plan.memory_bytes / 3 * 2;
+    }
+}
+
+static ws_status check(ws_worker *worker, const void *job)
+{
+    ws_error *error = &worker->dev->error;
+    ws_status status = worker->workload->check(worker, job);
+    if (status == WS_ERR_CHECK)
+        return ws_fail(error, status, "self-test failed: %s", error->text);
+    return status;
+}
+
+ws_status ws_seat_prepare(ws_seat *seat, u64 items)
+{
+    const ws_search *search = seat->search;
+    ws_shape shape = search->workload->shape(search->job);
+    if (!seat->worker.dev || strcmp(shape.text, seat->shape.text) != 0 ||
+        items > seat->worker.sized_for)
+        WS_TRY(open_best(seat, items));
+    WS_TRY(check(&seat->worker, search->job));
+    ws_seat_announce(seat, (ws_event){.kind = WS_EVENT_DEVICE_READY});
+    return WS_OK;
+}
+
+typedef struct trial_setup {
+    const ws_workload *workload;
+    ws_plan plan;
+} trial_setup;
+
+static ws_status run_trial(void *user, double *rate, const ws_variant *variant, double seconds)
+{
+    const trial_setup *setup = user;
+    ws_worker worker;
+    WS_TRY(ws_worker_open(&worker, setup->workload, &setup->plan, variant));
+    ws_measurement result = {0};
+    ws_status status = check(&worker, setup->plan.job);
+    if (status == WS_OK)
+        status = ws_worker_measure(&worker, &result, setup->plan.job, seconds);
+    ws_worker_close(&worker);
+    *rate = result.rate;
+    return status;
+}
+
+ws_status ws_seat_tune(ws_seat *seat, double seconds)
+{
+    trial_setup setup = {.workload = seat->search->workload};
+    ws_variants list;
+    size_t winner;
+    WS_TRY(make_plan(seat, &setup.plan, UINT64_MAX));
+    WS_TRY(list_variants(seat, &list, &setup.plan));
+    return ws_tuner_run(&(ws_tuning){seat->dev, seat->shape.text, &list}, &winner, run_trial,
+                        &setup, seconds);
+}
+
+void ws_seat_announce(const ws_seat *seat, ws_event event)
+{
+    ws_variant_text variant = ws_variant_format(seat->worker.engine->knobs, &seat->worker.variant);
+    event.device = &seat->dev->info;
+    event.variant = variant.text;
+    event.tuned = seat->tuned;
+    event.memory_bytes = seat->worker.memory_bytes;
+    ws_emit(seat->dev->ctx, event);
+}
+
+void ws_seat_settle(ws_seat *seat, ws_status status)
+{
+    if (status == WS_OK || status == WS_CANCELLED)
+        return;
+    ws_search *search = seat->search;
+    const ws_device_info *info = &seat->dev->info;
+    seat->failure = status;
+    ws_error_set(&seat->cause, "%s device %zu (%s): %s", ws_backend_name(info->backend), info->id,
+                 info->name, seat->dev->error.text);
+    ws_worker_close(&seat->worker);
+    ws_emit(search->ctx, (ws_event){.kind = WS_EVENT_DEVICE_LOST,
+                                    .device = info,
+                                    .message = seat->cause.text,
+                                    .devices_left = search->seat_count - ++search->seats_lost});
+}

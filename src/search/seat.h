@@ -1,0 +1,51 @@
+/* A search, and its seats: one for each device, holding the worker that suits the job there. */
+#ifndef WS_SEARCH_SEAT_H
+#define WS_SEARCH_SEAT_H
+
+#include "search/worker.h"
+
+typedef struct ws_seat {
+    ws_search *search;
+    ws_device *dev;
+    ws_worker worker;
+    ws_shape shape; /* that the worker was opened for */
+    bool tuned;
+    ws_status failure; /* not WS_OK once the device is lost */
+    ws_error cause;
+    ws_thread thread;
+} ws_seat;
+
+struct ws_search {
+    ws_context *ctx;
+    const ws_workload *workload;
+    void *job;
+    ws_span range;
+    u64 memory_limit;
+    char knobs[256];
+    bool autotune;
+
+    ws_ledger ledger;
+    ws_progress progress;
+    atomic_size_t seats_lost, seats_running;
+    size_t seat_count;
+    ws_seat seats[];
+};
+
+/* An empty list of variants for an engine of the search, with the knobs in the text fixed. */
+ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_search *search,
+                                const ws_engine *engine, const char *text);
+
+/* Makes sure of a worker for the job and a range of that many items, with the saved tuning if there
+ * is one and in as much memory as can be had, and runs its known-answer test. */
+ws_status ws_seat_prepare(ws_seat *seat, u64 items);
+
+/* Tunes for the job's shape, and leaves the worker closed. */
+ws_status ws_seat_tune(ws_seat *seat, double seconds);
+
+/* Tells the listener about the worker, adding to what the event already holds. */
+void ws_seat_announce(const ws_seat *seat, ws_event event);
+
+/* Stops using the device if the status is a failure. */
+void ws_seat_settle(ws_seat *seat, ws_status status);
+
+#endif

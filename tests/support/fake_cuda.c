@@ -1,0 +1,122 @@
+/* A stand-in for libcuda.so.1, so that the CUDA back end can be tested up to the launch on a machine
+ * with no GPU. Kernels are compiled for real and then do nothing.
+ *
+ *   FAKE_CUDA_ARCH      the GPU's architecture, as 90
+ *   FAKE_CUDA_VERSION   the driver's, as 13000
+ *   FAKE_CUDA_LOG       a file that gets a line for each module loaded: "cubin" or "ptx" */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "device/cuda_api.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters, bugprone-macro-parentheses, performance-no-int-to-ptr)
+
+#define X(name, parameters) __attribute__((visibility("default"))) int name parameters;
+CUDA_FUNCTIONS(X)
+#undef X
+
+#define MEMORY_BYTES ((size_t)8 << 30)
+#define INVALID 1
+
+static char handle;
+static _Thread_local int contexts_pushed;
+
+static int setting(const char *name, int otherwise)
+{
+    return getenv(name) ? (int)strtol(getenv(name), NULL, 10) : otherwise;
+}
+
+static int attribute_value(int attribute)
+{
+    const int arch = setting("FAKE_CUDA_ARCH", 90);
+    switch (attribute) {
+    case CU_DEVICE_MAX_THREADS_PER_BLOCK:
+        return 1024;
+    case CU_DEVICE_MULTIPROCESSOR_COUNT:
+        return 8;
+    case CU_DEVICE_COMPUTE_CAPABILITY_MAJOR:
+        return arch / 10;
+    case CU_DEVICE_COMPUTE_CAPABILITY_MINOR:
+        return arch % 10;
+    case CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+        return (arch == 90 ? 227 : arch == 75 ? 64 : 99) << 10;
+    default:
+        return 0;
+    }
+}
+
+static int log_module(const void *image)
+{
+    FILE *log = getenv("FAKE_CUDA_LOG") ? fopen(getenv("FAKE_CUDA_LOG"), "a") : NULL;
+    if (log) {
+        fputs(memcmp(image, "\177ELF", 4) == 0 ? "cubin\n" : "ptx\n", log);
+        fclose(log);
+    }
+    return 0;
+}
+
+/* Address space only. Nothing is given back: a test's process is short. */
+static u64 reserve(size_t bytes)
+{
+    return (u64)mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+/* A call that needs a context fails without one, as the real one does. */
+#define DOES(action) { (void)(action); return 0; }
+#define IN_CONTEXT(action) { (void)(action); return contexts_pushed == 1 ? 0 : INVALID; }
+
+// clang-format off
+int cuInit(unsigned flags) DOES(0)
+int cuDriverGetVersion(int *version) DOES(*version = setting("FAKE_CUDA_VERSION", 13000))
+int cuGetErrorString(int error, const char **text) DOES(*text = "fake error")
+int cuDeviceGetCount(int *count) DOES(*count = 1)
+int cuDeviceGet(int *device, int ordinal) DOES(*device = ordinal)
+int cuDeviceGetName(char *name, int bytes, int device) DOES(snprintf(name, (size_t)bytes, "Fake \033[1m\xff"))
+int cuDeviceGetAttribute(int *value, int attribute, int device) DOES(*value = attribute_value(attribute))
+int cuDeviceTotalMem_v2(size_t *bytes, int device) DOES(*bytes = MEMORY_BYTES)
+int cuDevicePrimaryCtxRetain(void **context, int device) DOES(*context = &handle)
+int cuDevicePrimaryCtxRelease_v2(int device) DOES(0)
+int cuCtxPushCurrent_v2(void *context) DOES(contexts_pushed++)
+int cuCtxPopCurrent_v2(void **context) DOES(contexts_pushed--)
+int cuStreamCreate(void **stream, unsigned flags) IN_CONTEXT(*stream = &handle)
+int cuStreamDestroy_v2(void *stream) IN_CONTEXT(0)
+int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) IN_CONTEXT(*free_bytes = *total_bytes = MEMORY_BYTES)
+int cuMemAlloc_v2(u64 *address, size_t bytes) IN_CONTEXT(*address = reserve(bytes))
+int cuMemFree_v2(u64 address) IN_CONTEXT(0)
+int cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) IN_CONTEXT(*memory = malloc(bytes))
+int cuMemFreeHost(void *memory) IN_CONTEXT(free(memory))
+int cuMemsetD32Async(u64 address, unsigned value, size_t words, void *stream) IN_CONTEXT(memset((void *)address, 0, 4 * words))
+int cuMemcpyDtoHAsync_v2(void *to, u64 from, size_t bytes, void *stream) IN_CONTEXT(memcpy(to, (void *)from, bytes))
+int cuEventCreate(void **event, unsigned flags) IN_CONTEXT(*event = &handle)
+int cuEventRecord(void *event, void *stream) IN_CONTEXT(0)
+int cuEventSynchronize(void *event) IN_CONTEXT(0)
+int cuEventDestroy_v2(void *event) IN_CONTEXT(0)
+int cuModuleLoadData(void **module, const void *image) IN_CONTEXT(*module = &handle + log_module(image))
+int cuModuleUnload(void *module) IN_CONTEXT(0)
+int cuModuleGetFunction(void **function, void *module, const char *name) IN_CONTEXT(*function = &handle)
+int cuFuncGetAttribute(int *value, int attribute, void *function) IN_CONTEXT(*value = 0)
+int cuFuncSetAttribute(void *function, int attribute, int value) IN_CONTEXT(0)
+// clang-format on
+
+/* NVRTC looks for the driver's compile cache through this. */
+__attribute__((visibility("default"))) int cuGetExportTable(const void **table, const void *id);
+int cuGetExportTable(const void **table, const void *id)
+{
+    *table = NULL;
+    return INVALID;
+}
+
+int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                   void *stream, const void **args, void **extra)
+{
+    const int most_shared = attribute_value(CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    bool is_valid = grid_x > 0 && block_x > 0 && block_x <= 1024 && (int)shared_bytes <= most_shared;
+    return is_valid && contexts_pushed == 1 ? 0 : INVALID;
+}
+
+// NOLINTEND(misc-unused-parameters, bugprone-macro-parentheses, performance-no-int-to-ptr)
