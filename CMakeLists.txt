@@ -17,8 +17,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# The bundle keeps its libraries in lib/, beside the programs.
-set(CMAKE_BUILD_RPATH "$ORIGIN/lib")
+# The bundle keeps its libraries in lib/, beside the programs, and they find each other there.
+set(CMAKE_BUILD_RPATH "$ORIGIN/lib;$ORIGIN")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_compile_definitions(_GNU_SOURCE)

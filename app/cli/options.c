@@ -39,8 +39,9 @@ bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv
     char letters[2 * MAX_OPTIONS + 3] = ":", *end = letters + 1;
     for (int row = 0; command->options[row].name; row++) {
         const cli_option *option = &command->options[row];
-        longs[row + 1] = (struct option){option->name, option->value ? required_argument : no_argument,
-                                         NULL, FIRST_ROW_CODE + row};
+        longs[row + 1] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            FIRST_ROW_CODE + row};
         if (option->letter)
             *end++ = option->letter;
         if (option->letter && option->value)

@@ -24,7 +24,8 @@ static bool listen(void *user, const ws_event *event)
 
 static int run(const cli_args *args)
 {
-    survey s = {.seconds = 2, .defaults = every_workload, .visit = ws_search_bench, .listen = listen};
+    survey s = {
+        .seconds = 2, .defaults = every_workload, .visit = ws_search_bench, .listen = listen};
     return run_survey(&s, args);
 }
 
@@ -41,8 +42,9 @@ const cli_command bench_command = {
     .name = "bench",
     .summary = "measure each device's rate",
     .usage = "[WORKLOAD...] [OPTIONS]",
-    .about = "Times a real search, with all its checks, on one device at a time. It uses the saved\n"
-             "tuning if there is one. A workload is " WORKLOAD_NAMES "; the default is all.",
+    .about =
+        "Times a real search, with all its checks, on one device at a time. It uses the saved\n"
+        "tuning if there is one. A workload is " WORKLOAD_NAMES "; the default is all.",
     .example = "warpsift bench scrypt --lookup-gap 4",
     .options = options,
     .max_operands = 64,

@@ -8,9 +8,9 @@ static void print_device(const ws_device_info *device, bool is_default, bool jso
     if (json) {
         output_json(json_device_event(
             "device", NULL, device,
-            json_pack("{so sb sI sI sb}", "driver", json_text(device->driver), "gpu", device->is_gpu,
-                      "compute_units", (json_int_t)device->compute_units, "memory_bytes",
-                      (json_int_t)device->memory_bytes, "default", is_default)));
+            json_pack("{so sb sI sI sb}", "driver", json_text(device->driver), "gpu",
+                      device->is_gpu, "compute_units", (json_int_t)device->compute_units,
+                      "memory_bytes", (json_int_t)device->memory_bytes, "default", is_default)));
         return;
     }
     if (device->id == 0)
@@ -42,7 +42,8 @@ static int run(const cli_args *args)
             print_device(device, has_gpu ? device->is_gpu : id == 0 || s.backend != WS_BACKEND_AUTO,
                          s.json);
         }
-        for (ws_backend b = WS_BACKEND_CUDA; s.backend == WS_BACKEND_AUTO && ws_backend_name(b); b++)
+        for (ws_backend b = WS_BACKEND_CUDA; s.backend == WS_BACKEND_AUTO && ws_backend_name(b);
+             b++)
             print_problem(s.ctx, b, s.json);
     }
     setup_close(&s);
@@ -55,8 +56,9 @@ const cli_command devices_command = {
     .name = "devices",
     .summary = "list the devices found, and say why a back end is missing",
     .usage = "[OPTIONS]",
-    .about = "Lists each GPU once, then the CPU, then other OpenCL devices. With --backend it lists\n"
-             "that back end alone. The numbers are what --devices takes with the same --backend.",
+    .about =
+        "Lists each GPU once, then the CPU, then other OpenCL devices. With --backend it lists\n"
+        "that back end alone. The numbers are what --devices takes with the same --backend.",
     .example = "warpsift devices --backend opencl",
     .options = options,
     .run = run,

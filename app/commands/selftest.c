@@ -38,14 +38,16 @@ static int run(const cli_args *args)
     return result == EXIT_DEVICE_LOST ? EXIT_FAILED : result;
 }
 
-static const cli_option options[] = {GAP_OPTION, DEVICE_OPTIONS, AUTOTUNE_OPTION, OUTPUT_OPTIONS, {0}};
+static const cli_option options[] = {
+    GAP_OPTION, DEVICE_OPTIONS, AUTOTUNE_OPTION, OUTPUT_OPTIONS, {0}};
 
 const cli_command selftest_command = {
     .name = "selftest",
     .summary = "put known answers through each device",
     .usage = "[WORKLOAD...] [OPTIONS]",
-    .about = "Runs the test that precedes every search, for each workload on each device, and exits\n"
-             "with 1 if any fails. A workload is " WORKLOAD_NAMES ".",
+    .about =
+        "Runs the test that precedes every search, for each workload on each device, and exits\n"
+        "with 1 if any fails. A workload is " WORKLOAD_NAMES ".",
     .example = "warpsift selftest --backend opencl",
     .options = options,
     .max_operands = 64,

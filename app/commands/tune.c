@@ -36,7 +36,8 @@ static bool listen(void *user, const ws_event *event)
 
 static int run(const cli_args *args)
 {
-    survey s = {.seconds = 25, .defaults = every_workload, .visit = ws_search_tune, .listen = listen};
+    survey s = {
+        .seconds = 25, .defaults = every_workload, .visit = ws_search_tune, .listen = listen};
     return run_survey(&s, args);
 }
 

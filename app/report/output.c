@@ -50,10 +50,10 @@ json_t *json_decimal(uint64_t value)
 json_t *json_device_event(const char *event, const char *name, const ws_device_info *device,
                           json_t *more)
 {
-    json_t *object = json_pack("{ss so* ss so sI}", "event", event, "name",
-                               name ? json_text(name) : NULL, "backend",
-                               ws_backend_name(device->backend), "device", json_text(device->name),
-                               "id", (json_int_t)device->id);
+    json_t *object =
+        json_pack("{ss so* ss so sI}", "event", event, "name", name ? json_text(name) : NULL,
+                  "backend", ws_backend_name(device->backend), "device", json_text(device->name),
+                  "id", (json_int_t)device->id);
     bool is_whole = json_object_update(object, more) == 0;
     json_decref(more);
     if (is_whole)

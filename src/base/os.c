@@ -30,6 +30,11 @@ double ws_process_seconds(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+double ws_thread_seconds(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void ws_sleep(double seconds)
 {
     struct timespec time = {.tv_sec = (time_t)seconds};
@@ -156,8 +161,8 @@ bool ws_file_read(ws_blob *contents, const char *path, size_t limit_bytes)
     if (file < 0)
         return false;
     struct stat about;
-    bool ok = fstat(file, &about) == 0 && S_ISREG(about.st_mode) &&
-              (u64)about.st_size <= limit_bytes;
+    bool ok =
+        fstat(file, &about) == 0 && S_ISREG(about.st_mode) && (u64)about.st_size <= limit_bytes;
     void *room = ok ? ws_blob_extend(contents, (size_t)about.st_size) : NULL;
     ok = room && read(file, room, (size_t)about.st_size) == about.st_size;
     close(file);

@@ -7,8 +7,9 @@
 
 /* Seconds on a clock that never steps back. */
 double ws_now(void);
-/* Processor time of the whole process. */
+/* Processor time of the whole process, and of this thread. */
 double ws_process_seconds(void);
+double ws_thread_seconds(void);
 void ws_sleep(double seconds);
 
 /* The value of an environment variable; NULL if it is unset or empty. */

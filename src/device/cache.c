@@ -33,7 +33,8 @@ bool ws_cache_unpack(ws_blob *value, const u8 *entry, size_t entry_bytes, const 
     if (entry_bytes < start + CHECKSUM_BYTES)
         return false;
     size_t end = entry_bytes - CHECKSUM_BYTES;
-    if (memcmp(entry, MAGIC, MAGIC_BYTES) != 0 || memcmp(entry + MAGIC_BYTES, key, key_bytes) != 0 ||
+    if (memcmp(entry, MAGIC, MAGIC_BYTES) != 0 ||
+        memcmp(entry + MAGIC_BYTES, key, key_bytes) != 0 ||
         ws_load_le(entry + end, CHECKSUM_BYTES) != ws_checksum(entry, end))
         return false;
     ws_blob_append(value, entry + start, end - start);

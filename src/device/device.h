@@ -135,7 +135,10 @@ ws_status ws_launch_kernel(ws_device *dev, const ws_launch *launch);
 /* ---- Tasks, on native devices */
 
 #define WS_MAX_THREADS 1024
-#define WS_THREADS_KNOB {"threads", 1, WS_MAX_THREADS, 1}
+#define WS_THREADS_KNOB                 \
+    {                                   \
+        "threads", 1, WS_MAX_THREADS, 1 \
+    }
 
 typedef void ws_task(void *work, u64 task, u32 thread);
 

@@ -1,7 +1,7 @@
 /* The kernel dialect: what a kernel needs in order to compile as CUDA C and as OpenCL C 1.2.
  * With collectives.cl, this is the only device code that may ask which target it is built for.
  *
- * The host defines NVIDIA_ARCH (90 for sm_90, else 0); NVIDIA's OpenCL takes inline PTX too.
+ * The host defines IS_GPU and NVIDIA_ARCH (90 for sm_90, else 0); NVIDIA's OpenCL takes PTX too.
  * Things to avoid in kernels: ULL literals (128 bits in OpenCL), operators on u32x4, and pointers
  * without GLOBAL or SHARED, unless they point to a thread's own variables.
  *
@@ -21,8 +21,16 @@ typedef int i32;
 typedef uint4 u32x4;
 typedef u32 word;
 
-#define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+/* On a CPU, kernels run only to be tested, and unrolled they take PoCL five times as long to build.
+ */
+#if IS_GPU
+#define UNROLL _Pragma("unroll")
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define UNROLL NO_UNROLL
+#define ALWAYS_INLINE
+#endif
 #define splat(x) ((u32)(x))
 
 #ifdef __CUDACC__
@@ -53,7 +61,7 @@ typedef ulong u64;
 typedef long i64;
 
 #define KERNEL(threads, blocks) __kernel __attribute__((reqd_work_group_size(threads, 1, 1)))
-#define DEVICE static inline __attribute__((always_inline))
+#define DEVICE static ALWAYS_INLINE
 #define CONSTANT __constant
 #define GLOBAL __global
 #define SHARED __local
@@ -66,7 +74,7 @@ typedef long i64;
 #define block_sync() barrier(CLK_LOCAL_MEM_FENCE)
 #define atomic_add_u32(counter, amount) atomic_add(counter, amount)
 #define make_u32x4(x, y, z, w) ((u32x4)(x, y, z, w))
-#define rotate_left(x, bits) rotate((u32)(x), (u32)(bits))
+#define rotate_left(x, bits) ((u32)(x) << (bits) | (u32)(x) >> (32 - (bits)))
 
 #endif
 
@@ -95,6 +103,13 @@ DEVICE u32 add_on_multiplier(u32 a, u32 b, u32 one)
 #endif
 }
 
+/* The same for a literal. An instruction takes one operand that is not a thread's register, so
+ * here `one` is forced into a register. Doing that for every add costs 10% on an H100. */
+DEVICE u32 add_literal_on_multiplier(u32 literal, u32 b, u32 one)
+{
+    return add_on_multiplier(literal, b, min(one, thread_index() + 1));
+}
+
 /* Loads a part of a 128-byte line, all of which this thread is about to read. */
 DEVICE u32x4 load_from_line(const GLOBAL u32x4 *from)
 {
@@ -106,17 +121,6 @@ DEVICE u32x4 load_from_line(const GLOBAL u32x4 *from)
     return make_u32x4(x, y, z, w);
 #else
     return *from;
-#endif
-}
-
-/* Starts a 128-byte line on its way to the cache. */
-DEVICE void prefetch_line(const GLOBAL u32x4 *line)
-{
-#if NVIDIA_ARCH
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(line));
-    asm volatile("prefetch.global.L2 [%0 + 64];" : : "l"(line));
-#else
-    prefetch(line, 8);
 #endif
 }
 

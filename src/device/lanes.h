@@ -66,6 +66,8 @@ DEVICE word add_on_multiplier(word a, word b, u32 one)
     return a + b;
 }
 
+#define add_literal_on_multiplier add_on_multiplier
+
 #if LANES > 1
 
 #define LANE_INDEX(i) (i)

@@ -7,8 +7,8 @@
 #include "device/backend.h"
 #include "device/opencl_api.h"
 
-#define WHAT_TO_INSTALL                                                                          \
-    "install ocl-icd-libopencl1 and your GPU's OpenCL driver (nvidia-opencl-icd, "               \
+#define WHAT_TO_INSTALL                                                            \
+    "install ocl-icd-libopencl1 and your GPU's OpenCL driver (nvidia-opencl-icd, " \
     "intel-opencl-icd or ROCm's), or pocl-opencl-icd to run the kernels on the CPU"
 
 typedef struct opencl_driver {
@@ -66,8 +66,8 @@ static void describe(ws_device *dev, void *platform)
     api(dev)->clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof dev->name - 1, dev->name, NULL);
     snprintf(dev->driver, sizeof dev->driver, "%s %s", maker, version);
     /* A simulator claims to be every type at once. */
-    dev->info.is_gpu = (property(dev, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) ==
-                       CL_DEVICE_TYPE_GPU;
+    dev->info.is_gpu = (property(dev, CL_DEVICE_TYPE) &
+                        (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_GPU;
     dev->info.compute_units = (u32)ws_max(1, property(dev, CL_DEVICE_MAX_COMPUTE_UNITS));
     dev->info.memory_bytes = property(dev, CL_DEVICE_GLOBAL_MEM_SIZE);
     dev->max_buffer_bytes = property(dev, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -218,7 +218,7 @@ static ws_status opencl_set_fence(ws_device *dev, ws_fence *fence)
 /* Polls, because NVIDIA's clWaitForEvents spins on a whole core. */
 static ws_status opencl_wait_fence(ws_device *dev, ws_fence *fence)
 {
-    const double longest_pause = 1e-3;
+    const double longest_pause = 4e-3;
     int progress = CL_COMPLETE;
     ws_status status;
     for (double pause = longest_pause / 16;; pause *= pause < longest_pause ? 2 : 1) {

@@ -41,14 +41,14 @@ static bool deliver(const void *any_job, const void *any_find)
 }
 
 /* Units stop at 2^31 nonces so that a kernel's 32-bit strides cannot wrap. */
-#define NONCE_WORKLOAD(algorithm)                                                                 \
-    {                                                                                             \
-        .kernel_engine = &ws_##algorithm##_kernel_engine,                                         \
-        .native_engine = &ws_##algorithm##_native_engine, .job_bytes = sizeof(ws_nonce_job),      \
-        .find_bytes = sizeof(ws_nonce_find), .report_bytes = sizeof(nonce_report),                \
-        .max_unit = (u64)1 << 31, .domain = domain, .shape = shape,                               \
-        .make_practice = make_practice, .check = ws_nonce_check, .verify = ws_nonce_verify,       \
-        .deliver = deliver,                                                                       \
+#define NONCE_WORKLOAD(algorithm)                                                            \
+    {                                                                                        \
+        .kernel_engine = &ws_##algorithm##_kernel_engine,                                    \
+        .native_engine = &ws_##algorithm##_native_engine, .job_bytes = sizeof(ws_nonce_job), \
+        .find_bytes = sizeof(ws_nonce_find), .report_bytes = sizeof(nonce_report),           \
+        .max_unit = (u64)1 << 31, .domain = domain, .shape = shape,                          \
+        .make_practice = make_practice, .check = ws_nonce_check, .verify = ws_nonce_verify,  \
+        .deliver = deliver,                                                                  \
     }
 
 static const ws_workload scrypt = NONCE_WORKLOAD(scrypt), sha256d = NONCE_WORKLOAD(sha256d);

@@ -24,10 +24,11 @@ WS_DECLARE_PER_ISA(ws_task, ws_scrypt_task);
 /* For both engines, when even their smallest variant is too large. */
 static inline ws_status ws_scrypt_refuse(const ws_plan *plan, u64 needed_bytes)
 {
-    return ws_fail(&plan->dev->error, WS_ERR_MEMORY,
-                   "scrypt with N=%u cannot fit: it needs %.2f MiB, and %.2f MiB is free or allowed",
-                   ((const ws_nonce_job *)plan->job)->n, (double)needed_bytes / WS_MIB,
-                   (double)plan->memory_bytes / WS_MIB);
+    return ws_fail(
+        &plan->dev->error, WS_ERR_MEMORY,
+        "scrypt with N=%u cannot fit: it needs %.2f MiB, and %.2f MiB is free or allowed",
+        ((const ws_nonce_job *)plan->job)->n, (double)needed_bytes / WS_MIB,
+        (double)plan->memory_bytes / WS_MIB);
 }
 
 #endif

@@ -47,8 +47,9 @@ static ws_status allocate(ws_device *dev, engine_state *s, u64 threads)
 
 static ws_status open_engine(ws_worker *worker, const ws_plan *plan)
 {
-    static const ws_source pbkdf2 = {
-        "scrypt_pbkdf2", ws_cl_scrypt_pbkdf2, {[BEGIN] = "scrypt_begin", [FINISH] = "scrypt_finish"}};
+    static const ws_source pbkdf2 = {"scrypt_pbkdf2",
+                                     ws_cl_scrypt_pbkdf2,
+                                     {[BEGIN] = "scrypt_begin", [FINISH] = "scrypt_finish"}};
     static const ws_source romix = {
         "scrypt_romix", ws_cl_scrypt_romix, {[FILL] = "scrypt_fill", [LOOK_UP] = "scrypt_look_up"}};
     engine_state *s = worker->state;
@@ -86,11 +87,11 @@ static ws_status launch_begin(ws_worker *worker, const nonce_args *args)
 {
     const engine_state *s = worker->state;
     const u32 threads = romix_blocks(worker, args) * worker->variant.value[SCRYPT_BLOCK];
-    return ws_launch_kernel(
-        worker->dev, &(ws_launch){.kernel = s->pbkdf2.kernels[BEGIN],
-                                  .blocks = (u32)ws_divide_up(threads, SCRYPT_PBKDF2_BLOCK),
-                                  .block_threads = SCRYPT_PBKDF2_BLOCK,
-                                  .args = {WS_ARG(s->state.memory), WS_ARG(*args)}});
+    return ws_launch_kernel(worker->dev,
+                            &(ws_launch){.kernel = s->pbkdf2.kernels[BEGIN],
+                                         .blocks = (u32)ws_divide_up(threads, SCRYPT_PBKDF2_BLOCK),
+                                         .block_threads = SCRYPT_PBKDF2_BLOCK,
+                                         .args = {WS_ARG(s->state.memory), WS_ARG(*args)}});
 }
 
 static ws_status launch_romix(ws_worker *worker, const nonce_args *args, u32 n, u64 phase,
@@ -120,11 +121,11 @@ static ws_status launch_finish(ws_worker *worker, const nonce_args *args, const 
 {
     const engine_state *s = worker->state;
     return ws_launch_kernel(
-        worker->dev, &(ws_launch){.kernel = s->pbkdf2.kernels[FINISH],
-                                  .blocks = (u32)ws_divide_up(args->count, SCRYPT_PBKDF2_BLOCK),
-                                  .block_threads = SCRYPT_PBKDF2_BLOCK,
-                                  .args = {WS_ARG(report->memory), WS_ARG(s->state.memory),
-                                           WS_ARG(*args)}});
+        worker->dev,
+        &(ws_launch){.kernel = s->pbkdf2.kernels[FINISH],
+                     .blocks = (u32)ws_divide_up(args->count, SCRYPT_PBKDF2_BLOCK),
+                     .block_threads = SCRYPT_PBKDF2_BLOCK,
+                     .args = {WS_ARG(report->memory), WS_ARG(s->state.memory), WS_ARG(*args)}});
 }
 
 static ws_status step(ws_worker *worker, ws_unit *unit, double *items)
@@ -132,17 +133,20 @@ static ws_status step(ws_worker *worker, ws_unit *unit, double *items)
     const u32 n = ((const ws_nonce_job *)worker->job)->n;
     const double mixes_per_hash = n * (1 + mixes_per_lookup(worker));
     *items = 0;
-    for (bool is_cut = false; !is_cut && unit->launched < ws_span_items(unit->span);) {
+    while (unit->launched < ws_span_items(unit->span)) {
         const nonce_args args = ws_nonce_args(worker, unit, worker->grain);
-        if (unit->phase == 0)
-            WS_TRY(launch_begin(worker, &args));
-
         const double mixes = unit->phase < n ? 1 : mixes_per_lookup(worker);
         const double items_per_step = args.count * mixes / mixes_per_hash;
         const double affordable = (worker->pace - *items) / items_per_step + MIN_SLICE_STEPS;
-        const u32 steps_left = n - (u32)(unit->phase % n);
-        is_cut = affordable < steps_left;
-        const u32 steps = !is_cut ? steps_left : affordable < 1 ? 1 : (u32)affordable;
+        u32 steps = n - (u32)(unit->phase % n);
+        /* Cut a loop only if it is too long to be a step by itself. */
+        if (affordable<steps && * items> 0)
+            break;
+        if (affordable < steps)
+            steps = (u32)affordable;
+
+        if (unit->phase == 0)
+            WS_TRY(launch_begin(worker, &args));
         WS_TRY(launch_romix(worker, &args, n, unit->phase, steps));
         *items += steps * items_per_step;
         unit->phase += steps;
@@ -160,9 +164,7 @@ const ws_engine ws_scrypt_kernel_engine = {
     .knobs = {[SCRYPT_BLOCK] = {"block", 32, 1024, 32},
               [SCRYPT_BLOCKS] = {"blocks", 1, 32, 1},
               [SCRYPT_GAP] = {"gap", 1, SCRYPT_MAX_GAP, 1},
-              [SCRYPT_PARK] = {"park", 0, 2, 1},
-              [SCRYPT_PREFETCH] = {"prefetch", 0, 1, 1},
-              [SCRYPT_SYNC] = {"sync", 0, 10000, 1}},
+              [SCRYPT_PARK] = {"park", 0, 1, 1}},
     .state_bytes = sizeof(engine_state),
     .list_variants = ws_scrypt_list_kernels,
     .open = open_engine,

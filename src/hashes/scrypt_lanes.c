@@ -9,6 +9,7 @@
 
 enum {
     ENTRY_VECTORS = SCRYPT_WORDS / LANES,
+    OUTER_CACHES = 1, /* __builtin_prefetch's locality; 9% faster than L1 on Sapphire Rapids */
     STEPS_BETWEEN_LOOKS = 4096 /* at whether to stop */
 };
 
@@ -57,12 +58,10 @@ DEVICE void choose_entries(hashes *h, u32 n)
         h->wanted[lane] = h->table[indexes[lane]][lane];
 }
 
-#ifndef HINT
-#define HINT 3
-#endif
 /* scrypt_mix_folded, with a few prefetches after each double round. All at once, they would stall
  * the core on its limit of outstanding misses. */
-DEVICE void mix_and_prefetch(word x[SCRYPT_WORDS], const word *const coming[LANES], const void *next)
+DEVICE void mix_and_prefetch(word x[SCRYPT_WORDS], const word *const coming[LANES],
+                             const void *next)
 {
     NO_UNROLL
     for (int half = 0; half < 2; half++) {
@@ -76,9 +75,10 @@ DEVICE void mix_and_prefetch(word x[SCRYPT_WORDS], const word *const coming[LANE
             for (int i = 0; i < LANES / 4; i++) {
                 const int line = round * (LANES / 4) + i;
                 if (coming)
-                    __builtin_prefetch((const u8 *)coming[line / 2] + line % 2 * 64, 0, HINT);
+                    __builtin_prefetch((const u8 *)coming[line / 2] + line % 2 * 64, 0,
+                                       OUTER_CACHES);
                 else
-                    __builtin_prefetch((const u8 *)next + line * 64, 0, HINT);
+                    __builtin_prefetch((const u8 *)next + line * 64, 0, OUTER_CACHES);
             }
             salsa_double_round(v);
         }
@@ -130,7 +130,6 @@ void WS_PER_ISA(ws_scrypt_task)(void *argument, u64 task, u32 thread)
     }
     look_up(sets, work);
     for (u32 set = 0; set < work->interleave; set++)
-        count_tested(work->report,
-                     test_nonces(work->report, &work->args, offset + (u64)set * LANES,
-                                 scrypt_top_word(sets[set].x, sets[set].hmac)));
+        count_tested(work->report, test_nonces(work->report, &work->args, offset + (u64)set * LANES,
+                                               scrypt_top_word(sets[set].x, sets[set].hmac)));
 }

@@ -15,7 +15,7 @@
 typedef struct scrypt_slice {
     u32 n;
     u32 begin, end; /* the steps to take in this launch, out of n */
-    u32 entries; /* that each thread has room for */
+    u32 entries;    /* that each thread has room for */
     u32 blocks_per_table;
 } scrypt_slice;
 

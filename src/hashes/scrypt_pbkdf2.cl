@@ -1,4 +1,5 @@
-/* The first and last kernels of a scrypt round. They have no knobs, so every variant shares them. */
+/* The first and last kernels of a scrypt round. They have no knobs, so every variant shares them.
+ */
 #include "hashes/nonce_report.cl"
 #include "hashes/scrypt_pbkdf2_core.h"
 #include "hashes/scrypt_state.cl"
@@ -13,8 +14,7 @@ KERNEL(SCRYPT_PBKDF2_BLOCK, 1) void scrypt_begin(GLOBAL u32 *state, nonce_args a
 }
 
 KERNEL(SCRYPT_PBKDF2_BLOCK, 1)
-void scrypt_finish(GLOBAL nonce_report *report, GLOBAL u32 *state,
-                   nonce_args args)
+void scrypt_finish(GLOBAL nonce_report *report, GLOBAL u32 *state, nonce_args args)
 {
     SHARED_VARIABLE u32 block_total;
     const u32 thread = block_index() * SCRYPT_PBKDF2_BLOCK + thread_index();

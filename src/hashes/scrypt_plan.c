@@ -7,17 +7,15 @@ enum {
     TEAM_THREADS = 32,
     PADDED_LINE_BYTES = 144,
     /* With more threads than this on a compute unit, X does not fit twice in their registers. */
-    MAX_THREADS_PARKED_IN_REGISTERS = 512,
-    MAX_THREADS_WORTH_PREFETCH = 256,
-    MIN_GAP_WORTH_PREFETCH = 8
+    MAX_THREADS_PARKED_IN_REGISTERS = 512
 };
 
 /* Threads on each compute unit, and the share of the best rate that they reach on an H100. */
 static const struct shape {
     u32 threads;
     double share;
-} shapes[] = {{768, 1.0}, {1024, 0.98}, {640, 0.97}, {512, 0.96}, {384, 0.92},
-              {256, 0.85}, {128, 0.65},  {64, 0.33},  {32, 0.17}};
+} shapes[] = {{768, 1.0},  {896, 0.99}, {1024, 0.98}, {640, 0.97}, {512, 0.96},
+              {384, 0.95}, {256, 0.87}, {128, 0.6},   {64, 0.3},   {32, 0.15}};
 
 static u32 job_n(const ws_plan *plan)
 {
@@ -74,8 +72,6 @@ static ws_variant propose(const ws_variants *list, const ws_plan *plan, u32 thre
 
     bool can_park = (threads + knob[SCRYPT_BLOCKS]) * PADDED_LINE_BYTES <= dev->shared_bytes;
     knob[SCRYPT_PARK] = ws_variants_pick(list, SCRYPT_PARK, knob[SCRYPT_GAP] > 1 && can_park);
-    knob[SCRYPT_PREFETCH] = dev->nvidia_arch && threads <= MAX_THREADS_WORTH_PREFETCH &&
-                            knob[SCRYPT_GAP] >= MIN_GAP_WORTH_PREFETCH;
     return variant;
 }
 
@@ -123,7 +119,8 @@ ws_status ws_scrypt_list_kernels(ws_variants *list, const ws_plan *plan)
     size_t best = 0;
     for (size_t i = 0; i < WS_COUNT(shapes); i++) {
         variants[i] = propose(list, plan, shapes[i].threads, gap);
-        estimates[i] = dev->info.is_gpu || shapes[i].threads <= 64 ? estimate(plan, &variants[i]) : 0;
+        estimates[i] =
+            dev->info.is_gpu || shapes[i].threads <= 64 ? estimate(plan, &variants[i]) : 0;
         if (estimates[i] > estimates[best])
             best = i;
     }

@@ -5,7 +5,6 @@
  * BLOCK, BLOCKS   threads in a block, and blocks on each compute unit
  * GAP             the table keeps one entry in so many; lookups rebuild the others
  * PARK            1 sets X aside in shared memory during a rebuild, 0 in registers
- * PREFETCH        1 spends a trip waiting for each entry, for when threads are too few to hide that
  * STAGE_LINES     see team_store_lines */
 #include "device/collectives.cl"
 #include "hashes/scrypt_core.h"
@@ -13,15 +12,16 @@
 
 #define ENTRY_PARTS (TEAM_THREADS * LINE_PARTS)
 
-#define ROMIX_PARAMETERS                                                                       \
-    GLOBAL u32 *state, GLOBAL u32x4 *table0, GLOBAL u32x4 *table1, GLOBAL u32x4 *table2,       \
+#define ROMIX_PARAMETERS                                                                 \
+    GLOBAL u32 *state, GLOBAL u32x4 *table0, GLOBAL u32x4 *table1, GLOBAL u32x4 *table2, \
         GLOBAL u32x4 *table3, scrypt_slice slice
 
 DEVICE GLOBAL u32x4 *team_table(GLOBAL u32x4 *table0, GLOBAL u32x4 *table1, GLOBAL u32x4 *table2,
                                 GLOBAL u32x4 *table3, const scrypt_slice *slice)
 {
     const u32 which = block_index() / slice->blocks_per_table;
-    const u32 team = block_index() % slice->blocks_per_table * (BLOCK / TEAM_THREADS) + team_index();
+    const u32 team =
+        block_index() % slice->blocks_per_table * (BLOCK / TEAM_THREADS) + team_index();
     GLOBAL u32x4 *table = which == 0 ? table0 : which == 1 ? table1 : which == 2 ? table2 : table3;
     return table + (u64)team * slice->entries * ENTRY_PARTS;
 }
@@ -41,9 +41,6 @@ KERNEL(BLOCK, BLOCKS) void scrypt_fill(ROMIX_PARAMETERS SHARED_PARAMETER)
             team_store_lines(entry, x, stage, STAGE_LINES);
             entry += ENTRY_PARTS;
         }
-#if SYNC & 1
-        if (i % (SYNC >> 2) == 0) block_sync();
-#endif
         scrypt_mix_folded(x);
     }
     save_state(own, x, SCRYPT_WORDS);
@@ -72,9 +69,6 @@ DEVICE void look_up(u32 x[SCRYPT_WORDS], const GLOBAL u32x4 *own_table, u32 n, u
     NO_UNROLL
     for (u32 i = 0; i < lookups; i++) {
         u32 entry[SCRYPT_WORDS];
-#if SYNC & 2
-        if (i % (SYNC >> 2) == 0) block_sync();
-#endif
         load_entry(entry, own_table, x[SCRYPT_INDEX_WORD] & (n - 1));
         scrypt_fold(x);
         xor_words(x, entry);
@@ -84,38 +78,63 @@ DEVICE void look_up(u32 x[SCRYPT_WORDS], const GLOBAL u32x4 *own_table, u32 n, u
 
 #else
 
+/* Where X waits while its entry is rebuilt. */
 #if PARK
 
-typedef SHARED u32x4 *parking;
-#define DECLARE_PARKING(name, shared) parking name = (shared) + thread_index() * PADDED_LINE_PARTS
+/* Each thread has a line, and a line of zeros follows the last. */
+typedef struct parking {
+    SHARED u32x4 *own, *zeros;
+} parking;
 
-DEVICE void park(parking place, const u32 x[SCRYPT_WORDS])
+DEVICE void open_parking(parking *place, SHARED u32x4 *shared)
 {
-    UNROLL
-    for (u32 part = 0; part < LINE_PARTS; part++)
-        place[part] = get_part(x, part);
+    place->own = shared + thread_index() * PADDED_LINE_PARTS;
+    place->zeros = shared + BLOCK * PADDED_LINE_PARTS;
+    if (thread_index() < LINE_PARTS)
+        place->zeros[thread_index()] = make_u32x4(0, 0, 0, 0);
+    block_sync();
 }
 
-DEVICE void unpark(u32 x[SCRYPT_WORDS], parking place)
+DEVICE void park(parking *place, const u32 x[SCRYPT_WORDS])
 {
     UNROLL
     for (u32 part = 0; part < LINE_PARTS; part++)
-        set_part(x, part, place[part]);
+        place->own[part] = get_part(x, part);
+}
+
+/* Xoring in zeros is cheaper than not xoring: half of it merges with the mix's own xors. */
+DEVICE void xor_parked_if(bool wanted, u32 x[SCRYPT_WORDS], const parking *place)
+{
+    SHARED u32x4 *line = wanted ? place->own : place->zeros;
+    u32 words[SCRYPT_WORDS];
+    UNROLL
+    for (u32 part = 0; part < LINE_PARTS; part++)
+        set_part(words, part, line[part]);
+    xor_words(x, words);
 }
 
 #else
 
-typedef u32 *parking;
-#define DECLARE_PARKING(name, shared) u32 name[SCRYPT_WORDS] = {0}
+typedef struct parking {
+    u32 words[SCRYPT_WORDS];
+} parking;
 
-DEVICE void park(parking place, const u32 x[SCRYPT_WORDS])
+DEVICE void open_parking(parking *place, SHARED u32x4 *unused)
+{
+}
+
+DEVICE void park(parking *place, const u32 x[SCRYPT_WORDS])
 {
     UNROLL
     for (int i = 0; i < SCRYPT_WORDS; i++)
-        place[i] = x[i];
+        place->words[i] = x[i];
 }
 
-#define unpark(x, place) park(x, place)
+DEVICE void xor_parked_if(bool wanted, u32 x[SCRYPT_WORDS], const parking *place)
+{
+    if (wanted)
+        xor_words(x, place->words);
+}
 
 #endif
 
@@ -125,53 +144,30 @@ DEVICE void park(parking place, const u32 x[SCRYPT_WORDS])
 DEVICE void look_up(u32 x[SCRYPT_WORDS], const GLOBAL u32x4 *own_table, u32 n, u32 lookups,
                     SHARED u32x4 *shared)
 {
-    DECLARE_PARKING(parked, shared);
-#if PARK == 2
-    SHARED u32x4 *zeros = shared + BLOCK * PADDED_LINE_PARTS;
-    if (thread_index() < 8) zeros[thread_index()] = make_u32x4(0,0,0,0);
-    block_sync();
-#endif
-    u32 index = 0;
-    u32 mixes_left = 0; /* in this lookup */
+    parking place;
+    open_parking(&place, shared);
+    u32 trips_left = 0; /* of the lookup in hand */
     bool busy = true;
     NO_UNROLL
     for (;;) {
-        const u32 next_index = x[SCRYPT_INDEX_WORD] & (n - 1);
+        const u32 index = x[SCRYPT_INDEX_WORD] & (n - 1);
         scrypt_fold(x);
-        if (mixes_left == 0) {
-            park(parked, x);
+        if (trips_left == 0) {
+            park(&place, x);
+            load_entry(x, own_table, index / GAP);
             busy = lookups-- > 0;
-            index = next_index;
-            /* A thread that is done idles in a lookup that outlasts everyone else's slice. */
-            mixes_left = busy ? 1 + index % GAP + PREFETCH : ~0u;
-#if PREFETCH
-            prefetch_line(own_table + (u64)(index / GAP) * ENTRY_PARTS);
-#else
-            load_entry(x, own_table, index / GAP);
-#endif
+            /* A thread that is done idles, with its X parked, in a lookup that never ends. */
+            trips_left = busy ? 1 + index % GAP : ~0u;
         }
-#if PREFETCH
-        if (mixes_left == 1 + index % GAP)
-            load_entry(x, own_table, index / GAP);
-#endif
         if (!team_keep_going(busy))
             break;
-#if PARK == 2
-        {
-            u32 waiting[SCRYPT_WORDS];
-            unpark(waiting, --mixes_left == 0 ? parked : zeros);
-            xor_words(x, waiting);
-        }
-#else
-        if (--mixes_left == 0) {
-            u32 waiting[SCRYPT_WORDS];
-            unpark(waiting, parked);
-            xor_words(x, waiting);
-        }
-#endif
+        xor_parked_if(--trips_left == 0, x, &place);
         scrypt_mix_folded(x);
     }
-    unpark(x, parked);
+    UNROLL
+    for (int i = 0; i < SCRYPT_WORDS; i++)
+        x[i] = 0;
+    xor_parked_if(true, x, &place);
     scrypt_fold(x);
 }
 

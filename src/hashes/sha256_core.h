@@ -7,7 +7,14 @@ CONSTANT u32 SHA256_START[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                                 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
 
 CONSTANT u32 SHA256_K[64] = {
-0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174, 0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da, 0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967, 0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85, 0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070, 0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3, 0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
+    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
 /* The three rotations of each big sigma are nested, so that the last is next to an add, and NVIDIA
  * does both in one instruction. */
@@ -37,17 +44,12 @@ DEVICE word sha256_add(word a, word b, bool move, u32 one)
     return move ? add_on_multiplier(a, b, one) : a + b;
 }
 
-#ifndef MOVE
-#define MOVE 0
-#endif
-#define MV(n) (move && ((MOVE >> n) & 1))
-
 /* Turns w[i % 16], the message word of round i - 16, into that of round i. */
 DEVICE void sha256_extend(word w[16], int i, bool move, u32 one)
 {
-    word sum = sha256_add(w[i % 16], w[(i + 9) % 16], MV(0), one);
-    sum = sha256_add(sum, sha256_small_sigma0(w[(i + 1) % 16]), MV(1), one);
-    w[i % 16] = sha256_add(sum, sha256_small_sigma1(w[(i + 14) % 16]), MV(1), one);
+    word sum = sha256_add(w[i % 16], w[(i + 9) % 16], move, one);
+    sum = sha256_add(sum, sha256_small_sigma0(w[(i + 1) % 16]), move, one);
+    w[i % 16] = sha256_add(sum, sha256_small_sigma1(w[(i + 14) % 16]), move, one);
 }
 
 /* Round i, given its message word plus its constant. The variables stay put in v[] while their
@@ -56,10 +58,10 @@ DEVICE void sha256_round(word v[8], int i, word input, bool move, u32 one)
 {
     word a = v[(64 - i) % 8], b = v[(65 - i) % 8], c = v[(66 - i) % 8], *d = &v[(67 - i) % 8];
     word e = v[(68 - i) % 8], f = v[(69 - i) % 8], g = v[(70 - i) % 8], *h = &v[(71 - i) % 8];
-    word t = sha256_add(*h, input, MV(2), one);
-    t = sha256_add(t, g ^ (e & (f ^ g)), MV(3), one) + sha256_big_sigma1(e);
-    *d = sha256_add(*d, t, MV(4), one);
-    *h = sha256_add(t, (a & b) | (c & (a | b)), MV(5), one) + sha256_big_sigma0(a);
+    word t = *h + input;
+    t = sha256_add(t, g ^ (e & (f ^ g)), move, one) + sha256_big_sigma1(e);
+    *d = sha256_add(*d, t, move, one);
+    *h = sha256_add(t, (a & b) | (c & (a | b)), move, one) + sha256_big_sigma0(a);
 }
 
 DEVICE void sha256_start(word state[8])

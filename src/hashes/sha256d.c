@@ -6,8 +6,7 @@ extern const char ws_cl_sha256d[];
 enum {
     BLOCK,
     BLOCKS, /* in a launch, for each compute unit */
-    BALANCE,
-    MOVE
+    BALANCE
 };
 
 static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
@@ -16,12 +15,12 @@ static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
     WS_TRY(ws_check_block(plan->dev, ws_variants_pick(list, BLOCK, 1)));
     const u32 block = (u32)ws_min(dev->max_block, dev->info.is_gpu ? 256 : 64);
     const u32 blocks = dev->info.is_gpu ? 64 : 2, balance = dev->nvidia_arch >= 70;
-    ws_variants_add(list, (ws_variant){{block, blocks, balance, 59}});
-    ws_variants_add(list, (ws_variant){{block, blocks, 0, 59}});
-    ws_variants_add(list, (ws_variant){{block, blocks * 4, balance, 59}});
-    ws_variants_add(list, (ws_variant){{block, blocks / 2, balance, 59}});
-    ws_variants_add(list, (ws_variant){{block / 2, blocks * 2, balance, 59}});
-    ws_variants_add(list, (ws_variant){{dev->max_block, blocks / 2, balance, 59}});
+    ws_variants_add(list, (ws_variant){{block, blocks, balance}});
+    ws_variants_add(list, (ws_variant){{block, blocks, 0}});
+    ws_variants_add(list, (ws_variant){{block, blocks * 4, balance}});
+    ws_variants_add(list, (ws_variant){{block, blocks / 2, balance}});
+    ws_variants_add(list, (ws_variant){{block / 2, blocks * 2, balance}});
+    ws_variants_add(list, (ws_variant){{dev->max_block, blocks / 2, balance}});
     return WS_OK;
 }
 
@@ -57,8 +56,7 @@ static ws_status step_kernel(ws_worker *worker, ws_unit *unit, double *items)
 const ws_engine ws_sha256d_kernel_engine = {
     .knobs = {[BLOCK] = {"block", 32, 1024, 32},
               [BLOCKS] = {"blocks", 1, 1024, 1},
-              [BALANCE] = {"balance", 0, 1, 1},
-              [MOVE] = {"move", 0, 1000, 1}},
+              [BALANCE] = {"balance", 0, 1, 1}},
     .state_bytes = sizeof(ws_program),
     .list_variants = list_kernels,
     .open = open_kernel,

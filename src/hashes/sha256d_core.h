@@ -18,12 +18,17 @@ DEVICE void sha256d_rounds(word v[8], word w[16], int first, int end, int known,
                            bool move, u32 one)
 {
     UNROLL
-    for (int i = first; i < end; i++) {
+    for (int i = 0; i < 64; i++) {
+        if (i < first || i >= end) /* with these as its bounds, clang does not unroll the loop */
+            continue;
         if (i >= known) {
-            const bool all_vary = varying >> (i - 16) & varying >> (i - 15) & varying >> (i - 7) & 1;
+            const bool all_vary =
+                varying >> (i - 16) & varying >> (i - 15) & varying >> (i - 7) & 1;
             sha256_extend(w, i, move && all_vary, one);
         }
-        const word input = sha256_add(w[i % 16], splat(SHA256_K[i]), MV(6) && (varying >> i & 1), one);
+        const word k = splat(SHA256_K[i]);
+        const word input =
+            move && varying >> i & 1 ? add_literal_on_multiplier(k, w[i % 16], one) : k + w[i % 16];
         sha256_round(v, i, input, move && i >= first + 4, one);
     }
 }

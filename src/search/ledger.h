@@ -24,7 +24,7 @@ typedef struct ws_ledger {
     ws_monitor monitor;
     ws_span undealt;
     u64 frontier;
-    u64 items_out; /* dealt, and neither verified nor given back */
+    u64 items_out;                                 /* dealt, and neither verified nor given back */
     struct ws_ledger_entry *given_back, *verified; /* each in rising order */
     size_t waiting_bytes;                          /* of finds not yet collected */
     double started_at;                             /* of the first deal; 0 before it */

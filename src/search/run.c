@@ -169,9 +169,9 @@ static ws_status bench_seat(ws_seat *seat, double seconds)
     ws_measurement result;
     WS_TRY(ws_seat_prepare(seat, UINT64_MAX));
     WS_TRY(ws_worker_measure(&seat->worker, &result, seat->search->job, seconds));
-    ws_seat_announce(seat, (ws_event){.kind = WS_EVENT_RATE,
-                                      .rate = result.rate,
-                                      .host_load = result.host_load});
+    ws_seat_announce(
+        seat,
+        (ws_event){.kind = WS_EVENT_RATE, .rate = result.rate, .host_load = result.host_load});
     return WS_OK;
 }
 

@@ -5,10 +5,8 @@
 #include "device/context.h"
 #include "device/tuner.h"
 
-/* When an allocation fails, the plan is made again with two thirds of the memory, so many times. */
-enum {
-    MAX_SHRINKS = 24
-};
+/* When an allocation fails, the plan is made again with two thirds of the memory, down to this. */
+#define MIN_PLAN_BYTES 65536
 
 ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_search *search,
                                 const ws_engine *engine, const char *text)
@@ -34,8 +32,8 @@ static ws_status make_plan(ws_seat *seat, ws_plan *plan, u64 items)
 static ws_status list_variants(const ws_seat *seat, ws_variants *list, const ws_plan *plan)
 {
     const ws_engine *engine = ws_engine_for(seat->search->workload, seat->dev);
-    WS_TRY(ws_search_parse_knobs(&seat->dev->error, list, seat->search, engine,
-                                 seat->search->knobs));
+    WS_TRY(
+        ws_search_parse_knobs(&seat->dev->error, list, seat->search, engine, seat->search->knobs));
     return engine->list_variants(list, plan);
 }
 
@@ -43,7 +41,7 @@ static ws_status open_best(ws_seat *seat, u64 items)
 {
     ws_plan plan;
     WS_TRY(make_plan(seat, &plan, items));
-    for (int shrinks = 0;; shrinks++) {
+    for (;;) {
         ws_variants list;
         WS_TRY(list_variants(seat, &list, &plan));
         size_t choice = 0;
@@ -51,7 +49,7 @@ static ws_status open_best(ws_seat *seat, u64 items)
                       ws_tuner_recall(&(ws_tuning){seat->dev, seat->shape.text, &list}, &choice);
         ws_status status =
             ws_worker_open(&seat->worker, seat->search->workload, &plan, &list.items[choice]);
-        if (status != WS_ERR_MEMORY || shrinks == MAX_SHRINKS)
+        if (status != WS_ERR_MEMORY || plan.memory_bytes < MIN_PLAN_BYTES)
             return status;
         plan.memory_bytes = plan.memory_bytes / 3 * 2;
     }

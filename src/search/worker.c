@@ -12,6 +12,8 @@
 /* Native steps are longer because all threads wait for the last one, and for the host's checks. */
 static const double STEP_SECONDS = 0.025, NATIVE_STEP_SECONDS = 0.08;
 static const double MAX_PACE_GROWTH = 4;
+/* Every unit is spot-checked, so units grow until that takes this share of a host core. */
+static const double CHECK_SHARE = 0.01, MAX_UNIT_SECONDS = 30;
 /* How long verified finds may wait while the rest of their unit is being verified. */
 static const double COMMIT_SECONDS = 0.05;
 
@@ -132,9 +134,17 @@ typedef struct pipeline {
     double idle_since;
 } pipeline;
 
+static double step_seconds(const ws_worker *worker)
+{
+    return worker->dev->is_native ? NATIVE_STEP_SECONDS : STEP_SECONDS;
+}
+
 static u64 unit_items(const ws_worker *worker)
 {
-    u64 grains = ws_max(1, (u64)(worker->pace / (double)worker->grain));
+    double seconds = worker->check_seconds / CHECK_SHARE;
+    double steps = (seconds < MAX_UNIT_SECONDS ? seconds : MAX_UNIT_SECONDS) / step_seconds(worker);
+    double items = steps > 1 ? steps * worker->pace : worker->pace;
+    u64 grains = ws_max(1, (u64)(items / (double)worker->grain + 0.5));
     return ws_min(grains * worker->grain, worker->max_unit);
 }
 
@@ -175,7 +185,7 @@ static ws_status queue_step(pipeline *p)
 
 static void correct_pace(ws_worker *worker, double items, double seconds)
 {
-    double wanted = worker->dev->is_native ? NATIVE_STEP_SECONDS : STEP_SECONDS;
+    const double wanted = step_seconds(worker);
     /* A scrap of work that ended early says nothing about speed. */
     if (seconds < wanted && items < worker->pace / MAX_PACE_GROWTH)
         return;
@@ -197,8 +207,12 @@ static ws_status finish_step(pipeline *p)
 
     ws_unit *unit = oldest->completes;
     if (unit) {
+        const u64 begin = unit->span.begin;
+        const double start = ws_thread_seconds();
         unit->committed_at = p->idle_since;
         WS_TRY(worker->workload->verify(worker, unit));
+        if (unit->span.begin == begin && unit->finds.bytes == 0)
+            worker->check_seconds = ws_thread_seconds() - start;
         commit(worker, unit, unit->span.end);
     }
     return WS_OK;
@@ -261,12 +275,13 @@ static ws_status run_alone(ws_worker *worker, ws_blob *finds, u64 *items, const 
 ws_status ws_worker_search(ws_worker *worker, ws_blob *finds, const void *job, ws_span range)
 {
     /* The job may be much lighter than the real one, so what it teaches about pace is dropped. */
-    double pace = worker->pace;
+    const double pace = worker->pace, check_seconds = worker->check_seconds;
     u64 items;
     worker->probe_last = true;
     ws_status status = run_alone(worker, finds, &items, job, range, 0);
     worker->probe_last = false;
     worker->pace = pace;
+    worker->check_seconds = check_seconds;
     return status;
 }
 

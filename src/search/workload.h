@@ -56,6 +56,7 @@ typedef struct ws_worker {
     ws_ledger *ledger;
     ws_buffer reports[2];
     u64 max_unit, random;
+    double check_seconds; /* that the host took over the last unit with no finds */
     bool probe_last;
 } ws_worker;
 

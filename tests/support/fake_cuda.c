@@ -1,5 +1,5 @@
-/* A stand-in for libcuda.so.1, so that the CUDA back end can be tested up to the launch on a machine
- * with no GPU. Kernels are compiled for real and then do nothing.
+/* A stand-in for libcuda.so.1, so that the CUDA back end can be tested up to the launch on a
+ * machine with no GPU. Kernels are compiled for real and then do nothing.
  *
  *   FAKE_CUDA_ARCH      the GPU's architecture, as 90
  *   FAKE_CUDA_VERSION   the driver's, as 13000
@@ -66,8 +66,16 @@ static u64 reserve(size_t bytes)
 }
 
 /* A call that needs a context fails without one, as the real one does. */
-#define DOES(action) { (void)(action); return 0; }
-#define IN_CONTEXT(action) { (void)(action); return contexts_pushed == 1 ? 0 : INVALID; }
+#define DOES(action)    \
+    {                   \
+        (void)(action); \
+        return 0;       \
+    }
+#define IN_CONTEXT(action)                         \
+    {                                              \
+        (void)(action);                            \
+        return contexts_pushed == 1 ? 0 : INVALID; \
+    }
 
 // clang-format off
 int cuInit(unsigned flags) DOES(0)
@@ -100,10 +108,10 @@ int cuModuleUnload(void *module) IN_CONTEXT(0)
 int cuModuleGetFunction(void **function, void *module, const char *name) IN_CONTEXT(*function = &handle)
 int cuFuncGetAttribute(int *value, int attribute, void *function) IN_CONTEXT(*value = 0)
 int cuFuncSetAttribute(void *function, int attribute, int value) IN_CONTEXT(0)
-// clang-format on
+    // clang-format on
 
-/* NVRTC looks for the driver's compile cache through this. */
-__attribute__((visibility("default"))) int cuGetExportTable(const void **table, const void *id);
+    /* NVRTC looks for the driver's compile cache through this. */
+    __attribute__((visibility("default"))) int cuGetExportTable(const void **table, const void *id);
 int cuGetExportTable(const void **table, const void *id)
 {
     *table = NULL;
@@ -115,7 +123,8 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
                    void *stream, const void **args, void **extra)
 {
     const int most_shared = attribute_value(CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    bool is_valid = grid_x > 0 && block_x > 0 && block_x <= 1024 && (int)shared_bytes <= most_shared;
+    bool is_valid =
+        grid_x > 0 && block_x > 0 && block_x <= 1024 && (int)shared_bytes <= most_shared;
     return is_valid && contexts_pushed == 1 ? 0 : INVALID;
 }
 

@@ -1,0 +1,55 @@
+# A thin front for CMake. Every target first installs what it lacks; NO_INSTALL=1 only names it.
+#
+#   make                 build build/warpsift
+#   make run             a short real search; ARGS='...' runs any command instead
+#   make test            the tests that need no GPU; ARGS goes to pytest
+#   make test-gpu        the same suite, and the full-size cases, on a GPU
+#   make lint            formatting, static analysis and types
+#   make bundle          build/bundle, which runs on a machine that has only a GPU driver
+#   make install         PREFIX=/usr/local
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+CMAKE_FLAGS ?=
+export NO_INSTALL
+MAKEFLAGS += --no-print-directory
+
+# Build messages go to stderr, so that `make run` leaves stdout to the results.
+define build
+	@scripts/install-deps.sh $(1) >&2
+	@mkdir -p $(BUILD)
+	@cmake -S . -B $(BUILD) -DCMAKE_TARGET_MESSAGES=OFF --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(BUILD) --parallel $(JOBS) >&2
+endef
+
+.PHONY: all run test test-gpu lint bundle install clean
+.NOTPARALLEL:
+
+all:
+	$(call build,build)
+
+run: all
+	@$(if $(ARGS),$(BUILD)/warpsift $(ARGS),scripts/demo.sh $(BUILD)/warpsift)
+
+test:
+	$(call build,build check test,-DWS_TESTS=ON)
+	@tests/run.sh $(BUILD) $(ARGS)
+
+test-gpu:
+	$(call build,build check,-DWS_TESTS=ON)
+	@tests/run.sh $(BUILD) --gpu $(ARGS)
+
+lint:
+	$(call build,build check lint,-DWS_TESTS=ON)
+	@scripts/lint.sh $(BUILD)
+
+bundle:
+	$(call build,build check bundle,-DWS_TESTS=ON)
+	@scripts/bundle.sh $(BUILD)
+
+install: all
+	@cmake --install $(BUILD) --prefix '$(PREFIX)'
+
+clean:
+	rm -rf $(BUILD)

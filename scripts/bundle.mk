@@ -1,0 +1,13 @@
+# The bundle's Makefile. Nothing here compiles or installs.
+
+.PHONY: run bench test-gpu
+
+run:
+	@$(if $(ARGS),./warpsift $(ARGS),scripts/demo.sh ./warpsift)
+
+bench:
+	@bench/nonce.sh ./warpsift
+
+# Needs Python 3 with pytest.
+test-gpu:
+	@tests/run.sh . --gpu $(ARGS)

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# One short, real search for each workload, on the best device.
+#   demo.sh WARPSIFT
+set -euo pipefail
+warpsift=$1
+seconds=3
+
+# How many items the first device gets through in that time.
+affordable() {
+    "$warpsift" bench "$1" --json -q --seconds 0.3 |
+        sed -n '1s/.*"rate":\([^,]*\),.*/\1/p' |
+        LC_ALL=C awk -v s="$seconds" -v most="$2" '{ n = $1 * s + 1; printf "%.0f", n < most ? n : most }'
+}
+
+expect() {
+    local answer=$1 output
+    shift
+    output=$("$warpsift" "$@")
+    echo "$output"
+    grep -qw "$answer" <<<"$output" || {
+        echo "The search did not find $answer." >&2
+        exit 1
+    }
+}
+
+nonce=2084524493
+header=01000000$(printf '%064d' 0)d9ced4ed1130f7b7faad9be25323ffafa33232a17c3edf6cfd97bee6bafbdd97
+header+=b9aa8e4ef0ff0f1e00000000
+count=$(affordable scrypt 100000000)
+echo "Searching $count nonces of Litecoin's genesis header for proofs of work:" >&2
+expect "$nonce" nonce --algo scrypt --header "$header" --start $((nonce - count + 1)) --count "$count"
+echo "$nonce is the nonce of the real block." >&2

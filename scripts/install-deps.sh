@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Says what is missing for the named groups and, on Debian and Ubuntu, installs it.
+#   install-deps.sh build|check|test|lint|bundle ...
+set -euo pipefail
+
+has() { command -v "$1" >/dev/null; }
+has_library() { has pkg-config && pkg-config --exists "$1"; }
+has_module() { python3 -c "import $1" 2>/dev/null || /usr/bin/python3 -c "import $1" 2>/dev/null; }
+has_file() { compgen -G "$1" >/dev/null; }
+can_compile() { echo '#include <stdio.h>' | "${CC:-cc}" -E - >/dev/null 2>&1; }
+
+missing=()
+need() { "${@:2}" || missing+=("$1"); }
+
+for group in "$@"; do
+    case $group in
+    build)
+        need gcc has "${CC:-cc}"
+        need libc6-dev can_compile
+        need cmake has cmake
+        need pkg-config has pkg-config
+        need libsodium-dev has_library libsodium
+        need libjansson-dev has_library jansson
+        ;;
+    check)
+        need libcmocka-dev has_library cmocka
+        need libssl-dev has_library libcrypto
+        need python3-pytest has_module pytest
+        ;;
+    test)
+        need pocl-opencl-icd has_file '/etc/OpenCL/vendors/pocl*.icd'
+        need ocl-icd-libopencl1 has_file '/usr/lib*/*/libOpenCL.so.1'
+        need oclgrind has oclgrind
+        need python3-pytest-xdist has_module xdist
+        ;;
+    lint)
+        need git has git
+        need clang has clang
+        need libclang-rt-dev has_file '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer*'
+        need clang-format has clang-format
+        need clang-tidy has clang-tidy
+        need shellcheck has shellcheck
+        need python3-venv has_module ensurepip
+        ;;
+    bundle)
+        need ocl-icd-libopencl1 has_file '/usr/lib*/*/libOpenCL.so.1'
+        ;;
+    *)
+        echo "install-deps.sh: no group '$group'" >&2
+        exit 2
+        ;;
+    esac
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+echo "Missing packages: ${missing[*]}"
+if ! has apt-get; then
+    echo "Those are Debian's names. Install your system's equivalents, and run this again."
+    # The tests do without these: they skip some, or run one at a time.
+    printf '%s\n' "${missing[@]}" | grep -qvE '^(pocl|ocl)|xdist' && exit 1
+    exit 0
+fi
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(sudo)
+if [ -n "${NO_INSTALL:-}" ] || { [ "$(id -u)" != 0 ] && ! has sudo; }; then
+    echo "Install them, as root, with: apt-get install ${missing[*]}"
+    exit 1
+fi
+echo "Installing them with ${as_root[*]:+sudo }apt-get."
+"${as_root[@]}" apt-get update -qq || echo "The package lists could not all be updated; trying anyway."
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null

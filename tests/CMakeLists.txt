@@ -1,0 +1,34 @@
+# The C tests and helpers. pytest runs them, with the tests of the command: see run.sh.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+file(GLOB tests CONFIGURE_DEPENDS c/test_*.c)
+foreach(source IN LISTS tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE app internal PkgConfig::CMOCKA PkgConfig::CRYPTO)
+endforeach()
+
+add_executable(planted support/planted.c)
+target_link_libraries(planted PRIVATE app internal)
+
+add_library(fake_cuda SHARED support/fake_cuda.c)
+target_link_libraries(fake_cuda PRIVATE internal)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fake-cuda")
+
+# Without WS_FUZZ the targets are still compiled, so that they cannot rot.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(name "${source}" NAME_WE)
+  if(WS_FUZZ)
+    add_executable(${name} "${source}")
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT "${source}")
+  endif()
+  target_link_libraries(${name} PRIVATE app internal)
+endforeach()
+
+add_test(NAME suite COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${PROJECT_BINARY_DIR}")

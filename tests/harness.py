@@ -1,0 +1,90 @@
+"""Running the programs under test."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WARPSIFT_BUILD", ROOT / "build"))
+CACHE = Path(os.environ.get("WARPSIFT_TEST_CACHE", BUILD / "test-cache"))
+TIMEOUT = 300  # only against hangs: speed is for the benchmarks to judge
+
+
+def environment(**changes):
+    env = {key: value for key, value in os.environ.items() if not key.startswith("WARPSIFT_")}
+    if "WARPSIFT_NVRTC" in os.environ:
+        env["WARPSIFT_NVRTC"] = os.environ["WARPSIFT_NVRTC"]
+    env["XDG_CACHE_HOME"] = str(CACHE)
+    env["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/support/leaks.txt:print_suppressions=0"
+    env["ASAN_OPTIONS"] = "exitcode=99:use_sigaltstack=0"
+    env["UBSAN_OPTIONS"] = "exitcode=99"
+    return env | {key: str(value) for key, value in changes.items()}
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    def events(self, kind=None):
+        events = [json.loads(line) for line in self.out.splitlines()]
+        return [event for event in events if kind in (None, event["event"])]
+
+    def ok(self):
+        assert self.status == 0, self.out + self.err
+        return self
+
+    def refused(self, status, *words):
+        """One line that holds all the words, and no results."""
+        assert (self.status, self.out) == (status, ""), self.err
+        assert len(self.err.splitlines()) == 1, self.err
+        for word in words:
+            assert word in self.err
+
+
+def start(*args, program="warpsift", env=None, **popen):
+    popen = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | popen
+    command = [BUILD / program, *(arg if isinstance(arg, bytes) else str(arg) for arg in args)]
+    return subprocess.Popen(command, env=environment(**(env or {})), encoding="utf-8", **popen)
+
+
+def finish(process):
+    try:
+        out, err = process.communicate(timeout=TIMEOUT)
+    finally:
+        process.kill()
+    return Result(process.returncode, out or "", err or "")
+
+
+def run(*args, **options):
+    return finish(start(*args, **options))
+
+
+@dataclass
+class Target:
+    """A back end, with whatever pins it to one instruction set or driver."""
+
+    backend: str
+    env: dict = field(default_factory=dict)
+
+    def start(self, command, *args, env=None, **options):
+        env = self.env | (env or {})
+        return start(command, "--backend", self.backend, *args, env=env, **options)
+
+    def run(self, *args, **options):
+        return finish(self.start(*args, **options))
+
+
+def data_rows(name):
+    """The rows of a table of public known answers."""
+    folder = os.environ.get("WARPSIFT_TEST_DATA")
+    if not folder:
+        pytest.skip("WARPSIFT_TEST_DATA names no folder of known answers")
+    titles, *rows = (line.split("\t") for line in (Path(folder) / name).read_text().splitlines())
+    assert rows
+    return [dict(zip(titles, row, strict=True)) for row in rows]

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs the suite on the programs in a folder.
+#   run.sh BUILD [--gpu] [pytest's options]
+set -euo pipefail
+WARPSIFT_BUILD=$(realpath "$1")
+export WARPSIFT_BUILD PYTHONDONTWRITEBYTECODE=1
+shift
+for python in /usr/bin/python3 python3; do
+    if "$python" -c 'import pytest' 2>/dev/null; then
+        parallel=()
+        "$python" -c 'import xdist' 2>/dev/null && parallel=(-n "$(($(nproc) < 4 ? $(nproc) : 4))")
+        exec "$python" -m pytest "$(dirname "$0")" "${parallel[@]}" "$@"
+    fi
+done
+echo "The tests need Python 3 with pytest (Debian: python3-pytest)." >&2
+exit 1

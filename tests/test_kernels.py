@@ -1,0 +1,178 @@
+"""Every kernel without a GPU: under Oclgrind's race detector, and through NVIDIA's and AMD's
+compilers."""
+
+import glob
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import BUILD, ROOT, Target, run
+
+pytestmark = pytest.mark.tooling
+
+OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
+
+# Between them these take every branch of the kernels' knobs. Oclgrind needs them tiny.
+CASES = [
+    ("sha256d", "block=64,blocks=1"),
+    ("scrypt:4", "block=64,gap=1"),
+    ("scrypt:4", "block=64,gap=3,park=1"),
+    ("scrypt:4", "block=64,gap=2,park=0,blocks=8"),
+]
+# What a GPU runs by default, and its other loops.
+GPU_CASES = [
+    ("sha256d", ""),
+    ("scrypt", "gap=1"),
+    ("scrypt", "gap=4"),
+    ("scrypt", "block=128,gap=32,park=0"),
+]
+
+
+def kernel_names(paths):
+    pattern = r"^KERNEL\(.*\)\s+void (\w+)"
+    return {name for path in paths for name in re.findall(pattern, path.read_text(), re.M)}
+
+
+def assert_covers_every_kernel(dump):
+    assert kernel_names(dump.glob("*.cl")) == kernel_names(ROOT.glob("src/**/*.cl")) != set()
+
+
+@pytest.fixture
+def oclgrind(tmp_path):
+    libraries = [*glob.glob(f"/usr/lib/{OCLGRIND}"), *glob.glob(f"/usr/lib/*/{OCLGRIND}")]
+    if not libraries:
+        pytest.skip("Oclgrind is not installed")
+    (tmp_path / "oclgrind.icd").write_text(libraries[0])
+    env = {
+        "OCL_ICD_VENDORS": tmp_path / "oclgrind.icd",
+        "OCLGRIND_DATA_RACES": 1,
+        "OCLGRIND_CHECK_API": 1,
+        "OCLGRIND_LOG": tmp_path / "log",
+        "OCLGRIND_BUILD_OPTIONS": "-cl-opt-disable",
+        "WARPSIFT_CACHE_DIR": tmp_path / "cache",
+    }
+    return Target("opencl", env)
+
+
+@pytest.mark.parametrize(("workload", "knobs"), CASES)
+def test_oclgrind_finds_nothing(oclgrind, tmp_path, workload, knobs):
+    oclgrind.run("selftest", workload, "--variant", knobs, "--memory", "60K").ok()
+    # Oclgrind exits with 0 whatever it finds.
+    assert (tmp_path / "log").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("        team_sync();\n    }\n}", "    }\n}", "data race"),
+        ("if (i % GAP == 0) {", "if (i % GAP == 0 && thread_index() != 40) {", "divergence"),
+    ],
+    ids=["race", "divergent barrier"],
+)
+def test_oclgrind_catches_a_planted_fault(oclgrind, tmp_path, old, new, complaint):
+    env = oclgrind.env | {"WARPSIFT_FAULT": "silent"}  # one unit is enough
+    result = run("opencl", "scrypt:2", "block=64", old, new, program="planted", env=env)
+    assert result.status != 2, "the fault was not planted"
+    assert complaint in (tmp_path / "log").read_text()
+
+
+@pytest.fixture
+def fake_cuda(tmp_path):
+    """A driver whose kernels are compiled for real, and then do nothing."""
+    env = {
+        "LD_LIBRARY_PATH": BUILD / "fake-cuda",
+        "FAKE_CUDA_LOG": tmp_path / "log",
+        "WARPSIFT_CACHE_DIR": tmp_path / "cache",
+        "WARPSIFT_DUMP_KERNELS": tmp_path / "dump",
+    }
+    return Target("cuda", env)
+
+
+@pytest.fixture
+def nvrtc(fake_cuda):
+    result = fake_cuda.run("devices")
+    if "was not found" in result.err:
+        pytest.skip("NVRTC is not installed")
+    result.ok()
+    return fake_cuda
+
+
+def assert_launches(target, workload, knobs, arch):
+    result = target.run("selftest", workload, "--variant", knobs, env={"FAKE_CUDA_ARCH": arch})
+    assert "it tested 0" in result.out, result.err
+
+
+@pytest.mark.parametrize("arch", [75, 90, 120])
+def test_every_kernel_compiles_for_nvidia(nvrtc, tmp_path, arch):
+    for workload, knobs in GPU_CASES:
+        assert_launches(nvrtc, workload, knobs, arch)
+    assert set((tmp_path / "log").read_text().split()) == {"cubin"}
+    assert_covers_every_kernel(tmp_path / "dump")
+
+
+def test_a_gpu_newer_than_nvrtc_gets_ptx(nvrtc, tmp_path):
+    assert_launches(nvrtc, "sha256d", "", 300)
+    assert (tmp_path / "log").read_text() == "ptx\n"
+
+
+def test_the_compile_cache_hits_and_mends_itself(nvrtc, tmp_path):
+    assert_launches(nvrtc, "sha256d", "", 90)
+    (entry,) = (tmp_path / "cache").iterdir()
+    good, inode = entry.read_bytes(), entry.stat().st_ino
+    assert_launches(nvrtc, "sha256d", "", 90)
+    assert entry.stat().st_ino == inode
+
+    for damaged in (good[:-100] + bytes(100), good[:1000], b""):
+        entry.write_bytes(damaged)
+        assert_launches(nvrtc, "sha256d", "", 90)
+        assert entry.read_bytes() == good
+
+
+@pytest.mark.parametrize(
+    ("env", "word"), [({"FAKE_CUDA_ARCH": 35}, "sm_35"), ({"FAKE_CUDA_VERSION": 10020}, "too new")]
+)
+def test_an_nvrtc_that_does_not_suit_is_named(nvrtc, env, word):
+    nvrtc.run("selftest", env=env).refused(1, word, "pip install nvidia-cuda-nvrtc-cu12")
+
+
+def test_without_nvrtc_the_fallback_is_announced_even_when_quiet(fake_cuda):
+    env = fake_cuda.env | {"WARPSIFT_NVRTC": "/nonexistent", "OCL_ICD_VENDORS": "/nonexistent"}
+    assert "pip install nvidia-cuda-nvrtc" in run("selftest", "sha256d", "-q", env=env).ok().err
+
+
+def test_a_drivers_text_stays_text(nvrtc):
+    assert nvrtc.run("devices", "--json").events()[0]["device"] == r"Fake \x1b[1m\xff"
+    assert "\x1b" not in nvrtc.run("devices").out
+
+
+@pytest.fixture
+def sources(pocl, tmp_path):
+    """The text of every program that CASES builds."""
+    for workload, knobs in CASES:
+        pocl.run("selftest", workload, "--variant", knobs, env={"WARPSIFT_DUMP_KERNELS": tmp_path})
+    return tmp_path
+
+
+def test_the_cases_reach_every_kernel(sources):
+    assert_covers_every_kernel(sources)
+
+
+def test_every_kernel_compiles_for_amd(sources):
+    if not shutil.which("clang"):
+        pytest.skip("clang is not installed")
+    flags = ["-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-Werror"]
+    for source in sources.glob("*.cl"):
+        text = source.read_text().replace("#define IS_GPU 0", "#define IS_GPU 1")
+        for chip in ("gfx90a", "gfx1030"):  # waves of 64 and of 32
+            command = ["clang", *flags, f"-mcpu={chip}", "-O2", "-S", "-o", "-", "-"]
+            assert "s_endpgm" in subprocess.check_output(command, input=text, text=True)
+
+
+@pytest.mark.parametrize(("compiler", "language"), [("cc", ["-std=c99"]), ("c++", ["-x", "c++"])])
+def test_each_public_header_stands_alone(compiler, language):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    for header in (ROOT / "include/warpsift").iterdir():
+        flags = [*language, "-pedantic", "-Wall", "-Werror", "-fsyntax-only", f"-I{ROOT}/include"]
+        assert subprocess.run([compiler, *flags, header]).returncode == 0
