@@ -1,5 +1,5 @@
 """One suite for every back end. Without --gpu it runs on each CPU instruction set and on PoCL.
-With --gpu it runs on CUDA and on the GPU's OpenCL, adds the full-size cases, and fails on a skip."""
+With --gpu it runs on CUDA and the GPU's OpenCL, adds the full-size cases, and fails on a skip."""
 
 import functools
 import glob

@@ -74,7 +74,11 @@ typedef long i64;
 #define block_sync() barrier(CLK_LOCAL_MEM_FENCE)
 #define atomic_add_u32(counter, amount) atomic_add(counter, amount)
 #define make_u32x4(x, y, z, w) ((u32x4)(x, y, z, w))
+#if NVIDIA_ARCH
+#define rotate_left(x, bits) rotate((u32)(x), (u32)(bits))
+#else
 #define rotate_left(x, bits) ((u32)(x) << (bits) | (u32)(x) >> (32 - (bits)))
+#endif
 
 #endif
 

@@ -12,7 +12,7 @@ TEST(compact_targets_expand_as_a_node_does)
 {
     static const struct {
         u32 bits;
-        size_t at;
+        u32 at;
         u8 digits[3];
     } cases[] = {
         {0x1d00ffff, 4, {0xff, 0xff}},       {0x1e0ffff0, 2, {0x0f, 0xff, 0xf0}},

@@ -26,7 +26,8 @@ static _Thread_local int contexts_pushed;
 
 static int setting(const char *name, int otherwise)
 {
-    return getenv(name) ? (int)strtol(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
 }
 
 static int attribute_value(int attribute)
@@ -50,7 +51,8 @@ static int attribute_value(int attribute)
 
 static int log_module(const void *image)
 {
-    FILE *log = getenv("FAKE_CUDA_LOG") ? fopen(getenv("FAKE_CUDA_LOG"), "a") : NULL;
+    const char *path = getenv("FAKE_CUDA_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
     if (log) {
         fputs(memcmp(image, "\177ELF", 4) == 0 ? "cubin\n" : "ptx\n", log);
         fclose(log);
