@@ -4,6 +4,7 @@
 
 #include <warpsift/core.h>
 #include <warpsift/device.h>
+#include <warpsift/factor.h>
 #include <warpsift/nonce.h>
 #include <warpsift/search.h>
 

@@ -1,0 +1,74 @@
+/* Trial factoring: the prime divisors q = 2kp + 1 of 2^p - 1, or of the Wagstaff number
+ * (2^p + 1) / 3, for any prime p below 2^64, k below 2^64 and q below 2^96.
+ *
+ * As in mfaktc, the class of a candidate is k mod 4620. Only 960 classes can hold a prime divisor,
+ * and they are searched in rising order. The items of the search are their candidates, class by
+ * class, so that progress.next / items_per_class is the number of classes finished. */
+#ifndef WARPSIFT_FACTOR_H
+#define WARPSIFT_FACTOR_H
+
+#include <warpsift/search.h>
+
+#define WS_FACTOR_MODULUS 4620
+#define WS_FACTOR_CLASSES 960
+#define WS_FACTOR_MAX_BITS 96
+
+/* Zero it before filling it in. */
+typedef struct ws_factor_job {
+    uint64_t exponent;
+    uint32_t low_bits, high_bits; /* 2^low_bits < q < 2^high_bits */
+    bool wagstaff;
+    uint64_t first_k, last_k; /* narrows the job further, unless last_k is 0 */
+} ws_factor_job;
+
+typedef struct ws_factor_layout {
+    uint64_t first_k, last_k;            /* of the candidates; both 0 if there are none */
+    uint64_t items_per_class;            /* may be 0 */
+    uint16_t classes[WS_FACTOR_CLASSES]; /* rising. For p up to 11 they are simply 0 to 959. */
+    double ghz_days; /* GIMPS credit for the job: for part of its k, that share of it */
+} ws_factor_layout;
+
+typedef struct ws_factor {
+    char decimal[32];
+    uint64_t k;
+    uint32_t bits; /* in q */
+} ws_factor;
+
+/* Called on the thread that runs the search, after GMP has shown the factor to divide the number
+ * and to be prime. Factors come by class, and within a class in rising order. Returning false ends
+ * the run, with WS_OK. */
+typedef bool ws_factor_callback(void *user, const ws_factor *factor);
+
+/* Until it is given a job, the search holds M332192831 from 75 to 76 bits, which serves for
+ * self-tests, tuning and benchmarks. on_find may be NULL.
+ *
+ * The knob `family` is 1 for two doubles and 2 for integer limbs. A run with a family that is not
+ * exact over the whole job, or that the device lacks, fails with WS_ERR_ARGUMENT. Two doubles
+ * serve from 60 to 94 bits, and above 76 only where low_bits >= 2 * high_bits - 95. */
+WS_API ws_status ws_factor_search_create(ws_context *ctx, ws_search **search,
+                                         ws_factor_callback *on_find, void *user);
+
+/* Sets the range to the whole job. One search serves any number of jobs, with no new compile. A job
+ * that is refused (WS_ERR_ARGUMENT) leaves the search as it was. */
+WS_API ws_status ws_factor_search_set_job(ws_search *search, const ws_factor_job *job);
+
+/* Checks a job as ws_factor_search_set_job does, and describes it. Needs no device. */
+WS_API ws_status ws_factor_describe(ws_context *ctx, ws_factor_layout *layout,
+                                    const ws_factor_job *job);
+
+/* The name of the arithmetic that a variant (from an event) uses on a job, as "double76". */
+WS_API const char *ws_factor_arithmetic(const ws_factor_job *job, const char *variant);
+
+typedef enum ws_divisor_kind {
+    WS_NOT_A_DIVISOR, /* or not a decimal number 2kp + 1 above 1 */
+    WS_COMPOSITE_DIVISOR,
+    WS_PRIME_DIVISOR
+} ws_divisor_kind;
+
+/* Tests a claimed divisor of the job's number, whatever the job's bounds; at most 1,000 digits.
+ * `factor` may be NULL. It is filled in for a divisor with q below 2^96 and k below 2^64, and
+ * otherwise zeroed but for its `bits`. */
+WS_API ws_divisor_kind ws_factor_test(ws_factor *factor, const ws_factor_job *job,
+                                      const char *decimal);
+
+#endif
