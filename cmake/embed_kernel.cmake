@@ -1,4 +1,5 @@
-# Turns a .cl file into a C string, with its #includes written out, each once.
+# Turns a .cl file into a C string, with its #includes written out, each once,
+# whatever #if they stand under.
 #   cmake -DROOT=src -DKERNEL=hashes/x.cl -DOUTPUT=x.c -P embed_kernel.cmake
 
 function(expand path result)

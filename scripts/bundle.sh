@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Gathers BUILD/bundle: the programs, the libraries that they need beyond the C library, the
-# benchmarks and the tests. The programs look for libraries in lib/, wherever the folder is.
+# Gathers BUILD/bundle: the programs, the libraries that they need beyond the C and C++ runtimes,
+# the benchmarks and the tests. The programs look for libraries in lib/, wherever the folder is.
 #   bundle.sh BUILD
 set -euo pipefail
 build=$1
@@ -8,7 +8,7 @@ bundle=$build/bundle
 rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,scripts,tests}
 
-programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted)
+programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/gmp_loop)
 cp "${programs[@]}" "$bundle"
 cp -r bench docs README.md LICENSE "$bundle"
 cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"
@@ -19,6 +19,6 @@ cp scripts/bundle.mk "$bundle/Makefile"
 {
     ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }'
     compgen -G '/usr/lib*/*/libOpenCL.so.1' | head -n 1 || true
-} | sort -u | grep -vE '/(libc|libm|libdl|libpthread|librt)\.so' | xargs cp -L -t "$bundle/lib"
+} | sort -u | grep -vE '/(libc|libm|libdl|libpthread|librt|libstdc\+\+|libgcc_s)\.so' | xargs cp -L -t "$bundle/lib"
 
 echo "$bundle: $(du -sh "$bundle" | cut -f1)"

@@ -20,6 +20,10 @@ for group in "$@"; do
         need cmake has cmake
         need pkg-config has pkg-config
         need libsodium-dev has_library libsodium
+        need libgmp-dev has_library gmp
+        need libprimesieve-dev has_library primesieve
+        need zlib1g-dev has_library zlib
+        need libinih-dev has_library inih
         need libjansson-dev has_library jansson
         ;;
     check)

@@ -55,6 +55,7 @@ typedef struct ws_event {
     uint64_t memory_bytes;
     double rate;      /* verified items a second */
     double host_load; /* processor time of the whole process over elapsed time */
+    double watts;     /* with a rate: the GPU's power draw, or 0 if unknown */
 } ws_event;
 
 /* Calls never overlap one another or a find callback, but may come from the library's threads. */
@@ -77,7 +78,9 @@ WS_API const char *ws_last_error(const ws_context *ctx);
 WS_API void ws_set_listener(ws_context *ctx, ws_listener *listener, void *user);
 
 /* Makes the search, self-test, tuning or benchmark that is running, or else the next one, return
- * WS_CANCELLED. Safe in any thread, in callbacks and in signal handlers. */
+ * WS_CANCELLED. A run that is already complete returns WS_OK and leaves the cancel to the next
+ * call, so that a loop over jobs cannot miss it. Safe in any thread, in callbacks and in signal
+ * handlers. */
 WS_API void ws_cancel(ws_context *ctx);
 
 #endif

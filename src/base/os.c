@@ -55,16 +55,19 @@ static bool read_field(char *value, size_t value_bytes, const char *path, const 
     if (!file)
         return false;
     char line[512];
-    bool found = false;
-    while (!found && fgets(line, sizeof line, file))
-        found = strncmp(line, label, strlen(label)) == 0;
+    const char *rest = NULL;
+    while (!rest && fgets(line, sizeof line, file)) {
+        /* A label that opens with a colon may follow a number. */
+        const char *start = line + (*label == ':' ? strspn(line, "0123456789") : 0);
+        if (strncmp(start, label, strlen(label)) == 0)
+            rest = start + strlen(label);
+    }
     fclose(file);
-    if (found) {
-        const char *rest = line + strlen(label);
+    if (rest) {
         rest += strspn(rest, " \t:");
         snprintf(value, value_bytes, "%.*s", (int)strcspn(rest, "\n"), rest);
     }
-    return found;
+    return rest != NULL;
 }
 
 static u64 read_number(const char *path, const char *label, u64 otherwise)
@@ -94,26 +97,36 @@ u64 ws_host_memory_bytes(void)
     return (u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE);
 }
 
-static u64 read_group_number(const char *group, const char *file, const char *label, u64 otherwise)
+/* The two versions of control groups. */
+static const struct group_files {
+    const char *label, *root, *limit, *used;
+} group_files[] = {
+    {"0::", "/sys/fs/cgroup", "memory.max", "anon "},
+    {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "},
+};
+
+/* Containers and Slurm jobs are limited by their own group or by any above it. */
+static u64 group_free_bytes(const struct group_files *files)
 {
-    char path[600];
-    snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, file);
-    return read_number(path, label, otherwise);
+    char group[512], path[640];
+    u64 free_bytes = UINT64_MAX;
+    if (!read_field(group, sizeof group, "/proc/self/cgroup", files->label))
+        return free_bytes;
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        snprintf(path, sizeof path, "%s%s/%s", files->root, group, files->limit);
+        const u64 limit = read_number(path, "", UINT64_MAX);
+        snprintf(path, sizeof path, "%s%s/memory.stat", files->root, group);
+        free_bytes = ws_min(free_bytes, limit - ws_min(limit, read_number(path, files->used, 0)));
+    }
+    return free_bytes;
 }
 
 u64 ws_host_free_bytes(void)
 {
     u64 free_bytes = 1024 * read_number("/proc/meminfo", "MemAvailable", WS_MIB);
-    char group[512];
-    if (!read_field(group, sizeof group, "/proc/self/cgroup", "0::"))
-        return free_bytes;
-    /* Containers and Slurm jobs are limited by their own group or by any above it. */
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        *end = '\0';
-        u64 limit = read_group_number(group, "memory.max", "", UINT64_MAX);
-        u64 used = read_group_number(group, "memory.stat", "anon ", 0);
-        free_bytes = ws_min(free_bytes, limit - ws_min(limit, used));
-    }
+    for (size_t i = 0; i < WS_COUNT(group_files); i++)
+        free_bytes = ws_min(free_bytes, group_free_bytes(&group_files[i]));
     return free_bytes;
 }
 

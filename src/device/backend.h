@@ -30,6 +30,7 @@ typedef struct ws_backend_ops {
     ws_status (*allocate_mirror)(ws_device *dev, ws_buffer *buffer);
     void (*release)(ws_device *dev, ws_buffer *buffer);
     ws_status (*zero)(ws_device *dev, ws_buffer *buffer, size_t bytes);
+    ws_status (*upload)(ws_device *dev, ws_buffer *buffer, size_t bytes);
     ws_status (*download)(ws_device *dev, ws_buffer *buffer, size_t bytes);
 
     ws_status (*set_fence)(ws_device *dev, ws_fence *fence);

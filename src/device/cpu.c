@@ -154,6 +154,13 @@ static ws_status cpu_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
     return WS_OK;
 }
 
+static ws_status cpu_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    (void)dev;
+    memcpy(buffer->memory.object, buffer->mirror, bytes);
+    return WS_OK;
+}
+
 static ws_status cpu_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
 {
     (void)dev;
@@ -178,6 +185,7 @@ const ws_backend_ops ws_cpu_ops = {
     .allocate_mirror = cpu_allocate_mirror,
     .release = cpu_release,
     .zero = cpu_zero,
+    .upload = cpu_upload,
     .download = cpu_download,
     .set_fence = cpu_set_fence,
     .run_tasks = cpu_run_tasks,

@@ -80,6 +80,11 @@ static bool describe(ws_device *dev, const cuda_driver *cuda, int ordinal)
     dev->shared_bytes =
         (u32)ws_max(attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK),
                     attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+    dev->unit_shared_bytes = attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+    dev->has_doubles = true;
+    dev->pci.domain = attribute(cuda, dev, CU_DEVICE_PCI_DOMAIN_ID);
+    dev->pci.bus = attribute(cuda, dev, CU_DEVICE_PCI_BUS_ID);
+    dev->pci.slot = attribute(cuda, dev, CU_DEVICE_PCI_DEVICE_ID);
     return dev->info.compute_units > 0;
 }
 
@@ -178,6 +183,12 @@ static ws_status cuda_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
     return CALL(dev, cuMemsetD32Async, buffer->memory.address, 0, bytes / 4, stream(dev));
 }
 
+static ws_status cuda_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    return CALL(dev, cuMemcpyHtoDAsync_v2, buffer->memory.address, buffer->mirror, bytes,
+                stream(dev));
+}
+
 static ws_status cuda_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
 {
     return CALL(dev, cuMemcpyDtoHAsync_v2, buffer->mirror, buffer->memory.address, bytes,
@@ -249,6 +260,7 @@ const ws_backend_ops ws_cuda_ops = {
     .allocate_mirror = cuda_allocate_mirror,
     .release = cuda_release,
     .zero = cuda_zero,
+    .upload = cuda_upload,
     .download = cuda_download,
     .set_fence = cuda_set_fence,
     .wait_fence = cuda_wait_fence,

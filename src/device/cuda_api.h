@@ -27,6 +27,7 @@
     X(cuMemHostAlloc, (void **memory, size_t bytes, unsigned flags)) \
     X(cuMemFreeHost, (void *memory)) \
     X(cuMemsetD32Async, (u64 address, unsigned value, size_t words, void *stream)) \
+    X(cuMemcpyHtoDAsync_v2, (u64 to, const void *from, size_t bytes, void *stream)) \
     X(cuMemcpyDtoHAsync_v2, (void *to, u64 from, size_t bytes, void *stream)) \
     X(cuEventCreate, (void **event, unsigned flags)) \
     X(cuEventRecord, (void *event, void *stream)) \
@@ -47,8 +48,12 @@ enum {
     CU_DEVICE_MAX_THREADS_PER_BLOCK = 1,
     CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
     CU_DEVICE_MULTIPROCESSOR_COUNT = 16,
+    CU_DEVICE_PCI_BUS_ID = 33,
+    CU_DEVICE_PCI_DEVICE_ID = 34,
+    CU_DEVICE_PCI_DOMAIN_ID = 50,
     CU_DEVICE_COMPUTE_CAPABILITY_MAJOR = 75,
     CU_DEVICE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
     CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
     CU_FUNC_SHARED_SIZE_BYTES = 1,
     CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,

@@ -54,6 +54,11 @@ ws_status ws_buffer_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
     return dev->ops->zero(dev, buffer, bytes);
 }
 
+ws_status ws_buffer_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    return dev->ops->upload(dev, buffer, bytes);
+}
+
 ws_status ws_buffer_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
 {
     WS_TRY(dev->ops->download(dev, buffer, bytes));

@@ -16,12 +16,17 @@ typedef struct ws_device {
     ws_device_info info;
     char name[128], driver[192];
 
-    bool is_native;       /* runs host functions on threads, not kernels */
-    ws_isa isa;           /* native: the best instruction set allowed */
-    u32 nvidia_arch;      /* 90 for sm_90; 0 for other makers */
-    u32 max_block;        /* threads in a block */
-    u32 shared_bytes;     /* for one block, dynamic */
-    u64 max_buffer_bytes; /* in one allocation */
+    bool is_native;        /* runs host functions on threads, not kernels */
+    ws_isa isa;            /* native: the best instruction set allowed */
+    u32 nvidia_arch;       /* 90 for sm_90; 0 for other makers */
+    u32 max_block;         /* threads in a block */
+    u32 shared_bytes;      /* for one block, dynamic */
+    u32 unit_shared_bytes; /* for all the blocks on a compute unit */
+    bool has_doubles;      /* in kernels */
+    u64 max_buffer_bytes;  /* in one allocation */
+    struct {
+        u32 domain, bus, slot;
+    } pci; /* NVIDIA only */
 
     ws_context *ctx;
     const struct ws_backend_ops *ops;
@@ -50,6 +55,9 @@ ws_status ws_device_open(ws_device *dev);
  * estimate: be ready for WS_ERR_MEMORY. */
 u64 ws_device_free_bytes(ws_device *dev);
 
+/* The power drawn over about the last second; 0 if that cannot be known. */
+double ws_device_watts(const ws_device *dev);
+
 /* ---- Memory */
 
 /* A zeroed buffer is empty, and may be freed. */
@@ -69,6 +77,7 @@ void ws_buffer_free(ws_device *dev, ws_buffer *buffer);
 
 /* Queued, on the first `bytes` of the buffer, a multiple of 4. Copies go through the mirror. */
 ws_status ws_buffer_zero(ws_device *dev, ws_buffer *buffer, size_t bytes);
+ws_status ws_buffer_upload(ws_device *dev, ws_buffer *buffer, size_t bytes);
 ws_status ws_buffer_download(ws_device *dev, ws_buffer *buffer, size_t bytes);
 
 /* ---- Fences */

@@ -10,7 +10,8 @@
  *   SHARED_PARAMETER          ends the parameters of a kernel that takes dynamic shared memory,
  *   shared_memory             which it then finds under this name, 16-byte aligned
  *   SHARED_VARIABLE           static shared memory, declared at the top of a kernel
- *   word, splat()             as in lanes.h, for arithmetic that is shared with the CPU */
+ *   word, wide, limb, real    one u32, u64, u32 and double, in arithmetic that is shared with the
+ *                             CPU, where they are vectors: see lanes.h and wide_lanes.h */
 #ifndef WS_DEVICE_DIALECT_CL
 #define WS_DEVICE_DIALECT_CL
 
@@ -52,10 +53,21 @@ extern __shared__ u32x4 shared_memory[];
 #define block_count() gridDim.x
 #define block_sync() __syncthreads()
 #define atomic_add_u32(counter, amount) atomicAdd(counter, amount)
+#define atomic_or_u32(target, bits) atomicOr(target, bits)
+#define multiply_high(a, b) __umulhi(a, b)
+#define multiply_high_u64(a, b) __umul64hi(a, b)
+#define highest_bit(x) (31 - (u32)__clz(x))
+#define real_from_bits(x) __longlong_as_double(x)
+#define bits_of_real(x) ((u64)__double_as_longlong(x))
 #define make_u32x4 make_uint4
 #define rotate_left(x, bits) __funnelshift_l(x, x, bits)
 
 #else
+
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 
 typedef ulong u64;
 typedef long i64;
@@ -73,6 +85,12 @@ typedef long i64;
 #define block_count() ((u32)get_num_groups(0))
 #define block_sync() barrier(CLK_LOCAL_MEM_FENCE)
 #define atomic_add_u32(counter, amount) atomic_add(counter, amount)
+#define atomic_or_u32(target, bits) atomic_or(target, bits)
+#define multiply_high(a, b) mul_hi((u32)(a), (u32)(b))
+#define multiply_high_u64(a, b) mul_hi((u64)(a), (u64)(b))
+#define highest_bit(x) (31 - clz((u32)(x)))
+#define real_from_bits(x) as_double((u64)(x))
+#define bits_of_real(x) as_ulong(x)
 #define make_u32x4(x, y, z, w) ((u32x4)(x, y, z, w))
 #if NVIDIA_ARCH
 #define rotate_left(x, bits) rotate((u32)(x), (u32)(bits))
@@ -83,6 +101,49 @@ typedef long i64;
 #endif
 
 #define rotate_right(x, bits) rotate_left(x, 32 - (bits))
+
+typedef u64 wide;
+typedef u32 limb;
+
+#define splat_wide(x) ((u64)(x))
+#define splat_limb(x) ((u32)(x))
+#define to_limb(x) ((u32)(x))
+#define multiply_low(a, b) ((a) * (b))
+
+DEVICE wide multiply_wide(limb a, limb b)
+{
+#if NVIDIA_ARCH
+    /* Left to itself, the compiler widens masked operands and then multiplies all 64 bits. */
+    u64 product;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+    return product;
+#else
+    return (u64)a * b;
+#endif
+}
+
+#if defined(__CUDACC__) || defined(cl_khr_fp64)
+
+typedef double real;
+
+#define splat_real(x) ((double)(x))
+#define fused(a, b, c) fma(a, b, c)
+
+/* 1 / x for a normal x, with a relative error of at most 1.1 / 2^53. */
+DEVICE real reciprocal(real x)
+{
+#if NVIDIA_ARCH
+    /* A 20-bit estimate, and one step that cubes its error. */
+    real estimate;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+    const real error = fused(-x, estimate, 1.0);
+    return fused(estimate, fused(error, error, error), estimate);
+#else
+    return 1 / x;
+#endif
+}
+
+#endif
 
 DEVICE u32 swap_bytes(u32 x)
 {

@@ -8,7 +8,7 @@
 
 typedef enum ws_isa {
     WS_ISA_BASELINE, /* SSE2 or NEON */
-    WS_ISA_AVX2,     /* with FMA */
+    WS_ISA_AVX2,     /* with FMA and BMI2 */
     WS_ISA_AVX512    /* F, VL, BW and DQ */
 } ws_isa;
 

@@ -10,6 +10,7 @@
 
 #define DEVICE static inline __attribute__((always_inline))
 #define CONSTANT static const
+#define GLOBAL
 #if defined(__clang__)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("nounroll")
@@ -39,6 +40,16 @@ typedef u32 word;
 #define FOUR_LANES(f, i) f(i), f((i) + 1), f((i) + 2), f((i) + 3)
 typedef u32 word __attribute__((vector_size(4 * LANES)));
 #endif
+
+DEVICE u32 multiply_high(u32 a, u32 b)
+{
+    return (u32)((u64)a * b >> 32);
+}
+
+DEVICE u64 multiply_high_u64(u64 a, u64 b)
+{
+    return (u64)((u128)a * b >> 64);
+}
 
 DEVICE word splat(u32 x)
 {

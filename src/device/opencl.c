@@ -74,8 +74,16 @@ static void describe(ws_device *dev, void *platform)
     dev->max_block = (u32)ws_min(property(dev, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1024);
     dev->nvidia_arch = (u32)(10 * property(dev, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                              property(dev, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-    /* NVIDIA's compiler keeps a few bytes of shared memory for itself. */
-    dev->shared_bytes = (u32)property(dev, CL_DEVICE_LOCAL_MEM_SIZE) - (dev->nvidia_arch ? 64 : 0);
+    dev->has_doubles = property(dev, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    dev->shared_bytes = dev->unit_shared_bytes = (u32)property(dev, CL_DEVICE_LOCAL_MEM_SIZE);
+    if (!dev->nvidia_arch)
+        return;
+    /* NVIDIA reports one block's limit, of which its compiler keeps a few bytes. */
+    dev->shared_bytes -= 64;
+    dev->unit_shared_bytes = (dev->nvidia_arch >= 80 ? 100 : 64) << 10;
+    dev->pci.domain = (u32)property(dev, CL_DEVICE_PCI_DOMAIN_ID_NV);
+    dev->pci.bus = (u32)property(dev, CL_DEVICE_PCI_BUS_ID_NV);
+    dev->pci.slot = (u32)property(dev, CL_DEVICE_PCI_SLOT_ID_NV);
 }
 
 static void add_platform(ws_discovery *found, void *platform)
@@ -203,6 +211,12 @@ static void opencl_release(ws_device *dev, ws_buffer *buffer)
         api(dev)->clReleaseMemObject(buffer->memory.object);
 }
 
+static ws_status opencl_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+{
+    return CALL(dev, clEnqueueWriteBuffer, queue(dev), buffer->memory.object, false, 0, bytes,
+                buffer->mirror, 0, NULL, NULL);
+}
+
 static ws_status opencl_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
 {
     return CALL(dev, clEnqueueReadBuffer, queue(dev), buffer->memory.object, false, 0, bytes,
@@ -315,6 +329,7 @@ const ws_backend_ops ws_opencl_ops = {
     .allocate_mirror = opencl_allocate_mirror,
     .release = opencl_release,
     .zero = opencl_zero,
+    .upload = opencl_upload,
     .download = opencl_download,
     .set_fence = opencl_set_fence,
     .wait_fence = opencl_wait_fence,

@@ -27,6 +27,8 @@
     X(int, clEnqueueUnmapMemObject, (void *queue, void *buffer, void *mapped, CL_EVENTS)) \
     X(int, clEnqueueFillBuffer, (void *queue, void *buffer, const void *pattern, \
                                  size_t pattern_bytes, size_t offset, size_t bytes, CL_EVENTS)) \
+    X(int, clEnqueueWriteBuffer, (void *queue, void *buffer, u32 blocking, size_t offset, \
+                                  size_t bytes, const void *from, CL_EVENTS)) \
     X(int, clEnqueueReadBuffer, (void *queue, void *buffer, u32 blocking, size_t offset, \
                                  size_t bytes, void *to, CL_EVENTS)) \
     X(int, clEnqueueMarkerWithWaitList, (void *queue, CL_EVENTS)) \
@@ -73,6 +75,7 @@ enum {
     CL_DEVICE_NAME = 0x102b,
     CL_DRIVER_VERSION = 0x102d,
     CL_DEVICE_PLATFORM = 0x1031,
+    CL_DEVICE_DOUBLE_FP_CONFIG = 0x1032,
     CL_DEVICE_HOST_UNIFIED_MEMORY = 0x1035,
     CL_CONTEXT_PLATFORM = 0x1084,
     CL_PROGRAM_BINARY_SIZES = 0x1165,
@@ -80,7 +83,10 @@ enum {
     CL_PROGRAM_BUILD_LOG = 0x1183,
     CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11d3,
     CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
-    CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 0x4001
+    CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 0x4001,
+    CL_DEVICE_PCI_BUS_ID_NV = 0x4008,
+    CL_DEVICE_PCI_SLOT_ID_NV = 0x4009,
+    CL_DEVICE_PCI_DOMAIN_ID_NV = 0x400a
 };
 
 #endif

@@ -44,21 +44,23 @@ bool ws_tuner_recall(const ws_tuning *tuning, size_t *winner)
     return found;
 }
 
-static void save(const ws_tuning *tuning, size_t winner, double rate)
+static void conclude(const ws_tuning *tuning, size_t winner, double rate, bool had_contest)
 {
     ws_blob key = {0};
     ws_variant_text variant = variant_text(tuning, winner);
-    bool saved = make_key(&key, tuning) &&
-                 ws_cache_put("tuning", key.data, variant.text, strlen(variant.text));
+    const char *problem = NULL;
+    if (!had_contest)
+        problem = "there was time for only the default, so nothing is saved; allow more seconds";
+    else if (!make_key(&key, tuning) ||
+             !ws_cache_put("tuning", key.data, variant.text, strlen(variant.text)))
+        problem = "the result could not be saved; set WARPSIFT_CACHE_DIR to a folder that can be "
+                  "written";
     ws_blob_free(&key);
-    ws_emit(tuning->dev->ctx,
-            (ws_event){.kind = WS_EVENT_TUNED,
-                       .device = &tuning->dev->info,
-                       .variant = variant.text,
-                       .rate = rate,
-                       .message = saved ? NULL
-                                        : "the result could not be saved; set WARPSIFT_CACHE_DIR "
-                                          "to a folder that can be written"});
+    ws_emit(tuning->dev->ctx, (ws_event){.kind = WS_EVENT_TUNED,
+                                         .device = &tuning->dev->info,
+                                         .variant = variant.text,
+                                         .rate = rate,
+                                         .message = problem});
 }
 
 typedef struct contest {
@@ -118,11 +120,12 @@ ws_status ws_tuner_run(const ws_tuning *tuning, size_t *winner, ws_trial *trial,
     contest c = {tuning, trial, user, .deadline = start + ALL_HEATS_SHARE * budget_seconds};
     ws_emit(dev->ctx, (ws_event){.kind = WS_EVENT_TUNING, .device = &dev->info});
 
-    for (size_t i = 0; i < count && (i == 0 || has_time(&c)); i++)
-        try_variant(&c, &heats[i], i, HEAT_SHARE * budget_seconds);
+    size_t tried = 0;
+    for (; tried < count && (tried == 0 || has_time(&c)); tried++)
+        try_variant(&c, &heats[tried], tried, HEAT_SHARE * budget_seconds);
 
     c.deadline = start + budget_seconds;
-    for (size_t place = 0; place < FINALISTS && count > 1 && has_time(&c); place++) {
+    for (size_t place = 0; place < FINALISTS && tried > 1 && has_time(&c); place++) {
         size_t i = fastest(heats, count);
         if (heats[i] <= 0)
             break;
@@ -138,6 +141,9 @@ ws_status ws_tuner_run(const ws_tuning *tuning, size_t *winner, ws_trial *trial,
         dev->error = c.first_error;
         return c.first_failure;
     }
-    save(tuning, *winner, rates[*winner]);
+    const bool had_contest = tried > 1 || count == 1;
+    conclude(tuning, *winner, rates[*winner], had_contest);
+    if (!had_contest)
+        *winner = WS_NO_WINNER;
     return WS_OK;
 }

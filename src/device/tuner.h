@@ -19,7 +19,10 @@ typedef struct ws_tuning {
  * user's fixed knobs have changed is a miss. */
 bool ws_tuner_recall(const ws_tuning *tuning, size_t *winner);
 
-/* Always tries the default, however long that takes. Fails only if every variant tried does. */
+#define WS_NO_WINNER SIZE_MAX
+
+/* Always tries the default, however long that takes; if that leaves no time for a rival, there is
+ * no winner. Fails only if every variant tried does. */
 ws_status ws_tuner_run(const ws_tuning *tuning, size_t *winner, ws_trial *trial, void *user,
                        double budget_seconds);
 

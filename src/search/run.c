@@ -7,9 +7,12 @@
 #include "device/context.h"
 #include "search/seat.h"
 
-/* An untuned device works this long, and stops to tune if the rest looks long enough to pay. */
+/* An untuned device works this long, and stops to tune if its work on the defaults, in earlier runs
+ * and in the rest of this one, looks long enough to pay. */
 static const double LOOK_SECONDS = 2, WORTH_TUNING_SECONDS = 300, AUTOTUNE_SECONDS = 25;
 static const double PROGRESS_SECONDS = 0.1, MAX_TIMING_SECONDS = 86400;
+
+#define FINDS_BETWEEN_PROGRESS 16
 
 /* The status of a call whose work is not known to be complete. */
 static ws_status conclude(ws_search *search)
@@ -24,13 +27,14 @@ static ws_status conclude(ws_search *search)
     return search->seats[0].failure;
 }
 
-static bool is_worth_tuning(ws_search *search, u64 items)
+static bool is_worth_tuning(const ws_seat *seat, u64 items)
 {
-    ws_ledger *ledger = &search->ledger;
+    ws_ledger *ledger = &seat->search->ledger;
     ws_lock(&ledger->monitor);
     double left = (double)ws_span_items(ledger->undealt);
     ws_unlock(&ledger->monitor);
-    return left * ws_ledger_seconds(ledger) > WORTH_TUNING_SECONDS * ((double)items - left);
+    double to_come = left * ws_ledger_seconds(ledger) / ((double)items - left);
+    return left > 0 && seat->untuned_seconds + to_come > WORTH_TUNING_SECONDS;
 }
 
 static ws_status work(ws_seat *seat)
@@ -38,16 +42,20 @@ static ws_status work(ws_seat *seat)
     ws_search *search = seat->search;
     const u64 items = ws_span_items(search->range);
     WS_TRY(ws_seat_prepare(seat, items));
-    if (search->autotune && !seat->tuned) {
-        double start = ws_now();
+    const double start = ws_now();
+    if (search->autotune && !seat->tuned && !seat->has_tried_tuning) {
         WS_TRY(ws_worker_drain(&seat->worker, &search->ledger, search->job, start + LOOK_SECONDS));
         /* Where one unit takes many seconds, the tuner could compare nothing in its time. */
-        if (ws_now() - start < 2 * LOOK_SECONDS && is_worth_tuning(search, items)) {
-            WS_TRY(ws_seat_tune(seat, AUTOTUNE_SECONDS));
+        if (ws_now() - start < 2 * LOOK_SECONDS && is_worth_tuning(seat, items)) {
+            ws_status status = ws_seat_tune(seat, AUTOTUNE_SECONDS);
+            /* Memory that has become scarce is no reason to give up what was working. */
+            WS_TRY(status == WS_ERR_MEMORY ? WS_OK : status);
             WS_TRY(ws_seat_prepare(seat, items));
         }
     }
-    return ws_worker_drain(&seat->worker, &search->ledger, search->job, 0);
+    ws_status status = ws_worker_drain(&seat->worker, &search->ledger, search->job, 0);
+    seat->untuned_seconds += seat->tuned ? 0 : ws_now() - start;
+    return status;
 }
 
 static void leave(ws_search *search)
@@ -64,44 +72,60 @@ static void *run_seat(void *argument)
     return NULL;
 }
 
-/* Returns false if the user has had enough, and then leaves progress just past the last find. */
-static bool deliver(ws_search *search, const ws_blob *finds, u64 frontier)
+static void announce(ws_search *search, u64 next)
 {
     ws_progress *progress = &search->progress;
-    bool wanted = true;
-    ws_lock(&search->ctx->callbacks);
-    for (size_t at = 0; at < finds->bytes && wanted; at += search->workload->find_bytes) {
-        const u8 *find = (const u8 *)finds->data + at;
-        progress->found++;
-        wanted = search->workload->deliver(search->job, find);
-        if (!wanted) {
-            memcpy(&frontier, find, sizeof frontier);
-            frontier++;
-        }
-    }
-    ws_unlock(&search->ctx->callbacks);
-    progress->next = frontier;
+    progress->next = next;
     progress->seconds = ws_ledger_seconds(&search->ledger);
     progress->devices_lost = search->seats_lost;
     ws_emit(search->ctx, (ws_event){.kind = WS_EVENT_PROGRESS, .progress = progress});
-    return wanted;
+}
+
+/* Returns false if the user has had enough. That, or a cancel, leaves progress just past the last
+ * find delivered. Progress keeps up with the finds, since a slow reader can stall any of them. */
+static bool deliver(ws_search *search, const ws_blob *finds, u64 frontier)
+{
+    for (size_t at = 0; at < finds->bytes; at += search->workload->find_bytes) {
+        const u8 *find = (const u8 *)finds->data + at;
+        ws_lock(&search->ctx->callbacks);
+        const bool wanted = search->workload->deliver(search->job, find);
+        ws_unlock(&search->ctx->callbacks);
+
+        const bool stops = !wanted || ws_is_cancelled(search->ctx);
+        u64 item;
+        memcpy(&item, find, sizeof item);
+        if (++search->progress.found % FINDS_BETWEEN_PROGRESS == 0 || stops)
+            announce(search, item + 1);
+        if (stops)
+            return wanted;
+    }
+    announce(search, frontier);
+    return true;
 }
 
 /* Returns whether the run ended as it should: at the end of the range, or at the user's word. */
 static bool follow(ws_search *search)
 {
     for (;;) {
-        bool is_last_look = search->ledger.closed || ws_is_cancelled(search->ctx);
+        const bool was_closed = search->ledger.closed;
         ws_blob finds = {0};
-        u64 frontier =
-            ws_ledger_collect(&search->ledger, &finds, is_last_look ? 0 : PROGRESS_SECONDS);
-        bool wanted = deliver(search, &finds, frontier);
+        const u64 frontier = ws_ledger_collect(&search->ledger, &finds, PROGRESS_SECONDS);
+        const bool wanted = deliver(search, &finds, frontier);
         ws_blob_free(&finds);
-        if (!wanted || frontier == search->range.end)
+        if (!wanted || search->progress.next == search->range.end)
             return true;
-        if (is_last_look)
+        if (was_closed || ws_is_cancelled(search->ctx))
             return false;
     }
+}
+
+/* Knobs that a device cannot honour are the caller's mistake, not the device's. */
+static ws_status validate(ws_search *search)
+{
+    for (ws_seat *seat = search->seats; seat < search->seats + search->seat_count; seat++)
+        if (!ws_seat_accepts_knobs(seat))
+            return ws_fail(&search->ctx->error, WS_ERR_ARGUMENT, "%s", seat->dev->error.text);
+    return WS_OK;
 }
 
 ws_status ws_search_run(ws_search *search)
@@ -110,6 +134,7 @@ ws_status ws_search_run(ws_search *search)
     search->progress = (ws_progress){.start = range.begin, .next = range.begin, .end = range.end};
     if (range.begin == range.end)
         return WS_OK;
+    WS_TRY(validate(search));
 
     ws_ledger_init(&search->ledger, range);
     bool started[WS_MAX_LISTED] = {false};
@@ -152,6 +177,7 @@ static ws_status visit_seats(ws_search *search, visitor *visit, double seconds)
         return ws_fail(&search->ctx->error, WS_ERR_ARGUMENT,
                        "the time is %g seconds, but must be above 0 and at most %g", seconds,
                        MAX_TIMING_SECONDS);
+    WS_TRY(validate(search));
     for (ws_seat *seat = search->seats; seat < search->seats + search->seat_count; seat++)
         if (seat->failure == WS_OK && !ws_is_cancelled(search->ctx))
             ws_seat_settle(seat, visit(seat, seconds));
@@ -169,9 +195,10 @@ static ws_status bench_seat(ws_seat *seat, double seconds)
     ws_measurement result;
     WS_TRY(ws_seat_prepare(seat, UINT64_MAX));
     WS_TRY(ws_worker_measure(&seat->worker, &result, seat->search->job, seconds));
-    ws_seat_announce(
-        seat,
-        (ws_event){.kind = WS_EVENT_RATE, .rate = result.rate, .host_load = result.host_load});
+    ws_seat_announce(seat, (ws_event){.kind = WS_EVENT_RATE,
+                                      .rate = result.rate,
+                                      .watts = ws_device_watts(seat->dev),
+                                      .host_load = result.host_load});
     return WS_OK;
 }
 

@@ -48,11 +48,14 @@ static void close_workers(ws_search *search)
 static void reset_seats(ws_search *search)
 {
     close_workers(search);
-    for (ws_seat *seat = search->seats; seat < search->seats + search->seat_count; seat++)
-        if (seat->failure == WS_ERR_MEMORY || seat->failure == WS_ERR_ARGUMENT) {
+    for (ws_seat *seat = search->seats; seat < search->seats + search->seat_count; seat++) {
+        seat->memory_ceiling = 0;
+        seat->has_tried_tuning = seat->has_winner = false;
+        if (seat->failure == WS_ERR_MEMORY) {
             seat->failure = WS_OK;
             search->seats_lost--;
         }
+    }
 }
 
 void ws_search_destroy(ws_search *search)

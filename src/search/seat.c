@@ -25,7 +25,12 @@ static ws_status make_plan(ws_seat *seat, ws_plan *plan, u64 items)
     *plan = (ws_plan){seat->dev, search->job, ws_device_free_bytes(seat->dev), items};
     if (search->memory_limit)
         plan->memory_bytes = ws_min(plan->memory_bytes, search->memory_limit);
-    seat->shape = search->workload->shape(search->job);
+    if (seat->memory_ceiling)
+        plan->memory_bytes = ws_min(plan->memory_bytes, seat->memory_ceiling);
+    const ws_shape shape = search->workload->shape(search->job);
+    if (strcmp(shape.text, seat->shape.text) != 0)
+        seat->has_tried_tuning = seat->has_winner = false;
+    seat->shape = shape;
     return WS_OK;
 }
 
@@ -37,6 +42,23 @@ static ws_status list_variants(const ws_seat *seat, ws_variants *list, const ws_
     return engine->list_variants(list, plan);
 }
 
+bool ws_seat_accepts_knobs(const ws_seat *seat)
+{
+    ws_variants list;
+    const ws_plan plan = {seat->dev, seat->search->job, UINT64_MAX, UINT64_MAX};
+    return list_variants(seat, &list, &plan) != WS_ERR_ARGUMENT;
+}
+
+static bool recall_winner(const ws_seat *seat, size_t *choice, const ws_variants *list)
+{
+    for (size_t i = 0; seat->has_winner && i < list->count; i++)
+        if (memcmp(&list->items[i], &seat->winner, sizeof seat->winner) == 0) {
+            *choice = i;
+            return true;
+        }
+    return ws_tuner_recall(&(ws_tuning){seat->dev, seat->shape.text, list}, choice);
+}
+
 static ws_status open_best(ws_seat *seat, u64 items)
 {
     ws_plan plan;
@@ -45,13 +67,12 @@ static ws_status open_best(ws_seat *seat, u64 items)
         ws_variants list;
         WS_TRY(list_variants(seat, &list, &plan));
         size_t choice = 0;
-        seat->tuned = seat->search->autotune &&
-                      ws_tuner_recall(&(ws_tuning){seat->dev, seat->shape.text, &list}, &choice);
+        seat->tuned = seat->search->autotune && recall_winner(seat, &choice, &list);
         ws_status status =
             ws_worker_open(&seat->worker, seat->search->workload, &plan, &list.items[choice]);
         if (status != WS_ERR_MEMORY || plan.memory_bytes < MIN_PLAN_BYTES)
             return status;
-        plan.memory_bytes = plan.memory_bytes / 3 * 2;
+        seat->memory_ceiling = plan.memory_bytes = plan.memory_bytes / 3 * 2;
     }
 }
 
@@ -99,11 +120,17 @@ ws_status ws_seat_tune(ws_seat *seat, double seconds)
 {
     trial_setup setup = {.workload = seat->search->workload};
     ws_variants list;
-    size_t winner;
+    size_t winner = WS_NO_WINNER;
+    WS_TRY(open_best(seat, UINT64_MAX)); /* finds out how much memory there really is */
     WS_TRY(make_plan(seat, &setup.plan, UINT64_MAX));
     WS_TRY(list_variants(seat, &list, &setup.plan));
-    return ws_tuner_run(&(ws_tuning){seat->dev, seat->shape.text, &list}, &winner, run_trial,
-                        &setup, seconds);
+    ws_status status = ws_tuner_run(&(ws_tuning){seat->dev, seat->shape.text, &list}, &winner,
+                                    run_trial, &setup, seconds);
+    seat->has_tried_tuning = status != WS_CANCELLED;
+    seat->has_winner = status == WS_OK && winner != WS_NO_WINNER;
+    if (seat->has_winner)
+        seat->winner = list.items[winner];
+    return status;
 }
 
 void ws_seat_announce(const ws_seat *seat, ws_event event)

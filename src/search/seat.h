@@ -10,7 +10,11 @@ typedef struct ws_seat {
     ws_worker worker;
     ws_shape shape; /* that the worker was opened for */
     bool tuned;
-    ws_status failure; /* not WS_OK once the device is lost */
+    bool has_tried_tuning, has_winner; /* for that shape */
+    ws_variant winner;                 /* kept here too, since the cache may not take it */
+    double untuned_seconds;
+    u64 memory_ceiling; /* learnt from allocations that failed; 0 if none has */
+    ws_status failure;  /* not WS_OK once the device is lost */
     ws_error cause;
     ws_thread thread;
 } ws_seat;
@@ -35,11 +39,15 @@ struct ws_search {
 ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_search *search,
                                 const ws_engine *engine, const char *text);
 
+/* false, with the reason in the device's error, if the fixed knobs cannot serve the job there. */
+bool ws_seat_accepts_knobs(const ws_seat *seat);
+
 /* Makes sure of a worker for the job and a range of that many items, with the saved tuning if there
  * is one and in as much memory as can be had, and runs its known-answer test. */
 ws_status ws_seat_prepare(ws_seat *seat, u64 items);
 
-/* Tunes for the job's shape, and leaves the worker closed. */
+/* Tunes for the job's shape, within the memory that can really be had, and leaves the worker
+ * closed. */
 ws_status ws_seat_tune(ws_seat *seat, double seconds);
 
 /* Tells the listener about the worker, adding to what the event already holds. */

@@ -42,6 +42,7 @@ static int attribute_value(int attribute)
         return arch / 10;
     case CU_DEVICE_COMPUTE_CAPABILITY_MINOR:
         return arch % 10;
+    case CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
     case CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
         return (arch == 90 ? 227 : arch == 75 ? 64 : 99) << 10;
     default:
@@ -100,6 +101,7 @@ int cuMemFree_v2(u64 address) IN_CONTEXT(0)
 int cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) IN_CONTEXT(*memory = malloc(bytes))
 int cuMemFreeHost(void *memory) IN_CONTEXT(free(memory))
 int cuMemsetD32Async(u64 address, unsigned value, size_t words, void *stream) IN_CONTEXT(memset((void *)address, 0, 4 * words))
+int cuMemcpyHtoDAsync_v2(u64 to, const void *from, size_t bytes, void *stream) IN_CONTEXT(memcpy((void *)to, from, bytes))
 int cuMemcpyDtoHAsync_v2(void *to, u64 from, size_t bytes, void *stream) IN_CONTEXT(memcpy(to, (void *)from, bytes))
 int cuEventCreate(void **event, unsigned flags) IN_CONTEXT(*event = &handle)
 int cuEventRecord(void *event, void *stream) IN_CONTEXT(0)

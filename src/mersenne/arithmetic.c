@@ -1,0 +1,139 @@
+#include "mersenne/arithmetic.h"
+
+#include <string.h>
+
+#define WIDE_SPLIT_BELOW_TOP 49
+
+static u32 limb_count(ws_arithmetic arithmetic)
+{
+    return arithmetic.is_wide ? 4 : 3;
+}
+
+static u32 limb_bits(ws_arithmetic arithmetic)
+{
+    return LIMB_BITS(limb_count(arithmetic));
+}
+
+const char *ws_arithmetic_name(ws_arithmetic arithmetic)
+{
+    static const char *const names[2][2] = {{"double76", "double94"}, {"integer87", "integer96"}};
+    return names[arithmetic.family == FAMILY_LIMBS][arithmetic.is_wide];
+}
+
+bool ws_arithmetic_is_exact(ws_arithmetic arithmetic, ws_bit_range bits)
+{
+    if (arithmetic.family == FAMILY_LIMBS)
+        return bits.most <= (arithmetic.is_wide ? 96 : 87);
+    if (bits.least < 61)
+        return false;
+    if (!arithmetic.is_wide)
+        return bits.most <= 76;
+    /* q must be at least 2^(2 split + 3), which also ends the range at 94 bits. */
+    return bits.least - 1 >= 2 * (bits.most - WIDE_SPLIT_BELOW_TOP) + 3;
+}
+
+ws_arithmetic ws_arithmetic_choose(u32 family, ws_bit_range bits)
+{
+    return (ws_arithmetic){family, !ws_arithmetic_is_exact((ws_arithmetic){family, false}, bits)};
+}
+
+static double power_of_two(u32 exponent)
+{
+    const u64 bits = (u64)(1023 + exponent) << 52;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static u64 bits_of(double value)
+{
+    u64 bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* Starts from the most leading bits of p whose power of two is at most q^2 / 2. */
+static void plan_doubles(power_args *args, bool is_wide, ws_bit_range bits, u64 exponent)
+{
+    while (exponent >> args->squarings > 2 * bits.least - 3)
+        args->squarings++;
+    args->doublings = exponent;
+
+    const u32 split = is_wide ? bits.most - WIDE_SPLIT_BELOW_TOP : NARROW_SPLIT;
+    const double offset =
+        is_wide ? 1.5 * power_of_two(52 + 2 * split) : 1.25 * power_of_two(51 + 2 * split);
+    const double start = power_of_two((u32)(exponent >> args->squarings)), product = start - offset;
+    args->split = split;
+    args->offset = bits_of(offset);
+    args->start_product = bits_of(product);
+    /* Exact: either the subtraction above was, or `product` is within a factor of 2 of `start`. */
+    args->start_error = bits_of(start - product);
+    args->round_quotient = bits_of(1.5 * power_of_two((is_wide ? 52 : 51) + split));
+    args->round_high = bits_of(1.5 * power_of_two(52 + split));
+    args->high_magic = bits_of(power_of_two(52 + split));
+    args->low_magic = bits_of(power_of_two(52) + power_of_two(split - 1));
+}
+
+/* With R = 2^r, a value 2^(r - u) becomes 2^(r - 2u + doubling) in a step, and the last u must be
+ * p + r. So halve that, rounding up, until one reduction of a power of two below R can start it. */
+static void plan_limbs(power_args *args, ws_arithmetic arithmetic, u64 exponent)
+{
+    const u32 bits = limb_bits(arithmetic), r = limb_count(arithmetic) * bits;
+    u128 u = (u128)exponent + r;
+    for (; u > 2 * (u128)r; u = (u + 1) / 2)
+        args->doublings |= (u64)(u & 1) << args->squarings++;
+    const u32 start = 2 * r - (u32)u;
+    args->start_limbs[start / bits] = 1u << start % bits;
+}
+
+power_args ws_arithmetic_plan(ws_arithmetic arithmetic, ws_bit_range bits, u64 exponent,
+                              bool wagstaff)
+{
+    power_args args = {.target = wagstaff ? -1 : 1};
+    if (arithmetic.family == FAMILY_DOUBLES)
+        plan_doubles(&args, arithmetic.is_wide, bits, exponent);
+    else
+        plan_limbs(&args, arithmetic, exponent);
+    return args;
+}
+
+/* Fails on anything but two whole numbers. */
+static bool read_doubles(mpz_t value, mpz_t scratch, const u32 residue[4])
+{
+    for (size_t i = 0; i < 4; i += 2) {
+        const u64 bits = residue[i] | (u64)residue[i + 1] << 32;
+        double part;
+        memcpy(&part, &bits, sizeof part);
+        if (!(part > -0x1p100 && part < 0x1p100))
+            return false;
+        mpz_set_d(scratch, part);
+        if (mpz_cmp_d(scratch, part) != 0)
+            return false;
+        mpz_add(value, value, scratch);
+    }
+    return true;
+}
+
+bool ws_arithmetic_agrees(ws_arithmetic arithmetic, const u32 residue[4], const mpz_t power,
+                          const mpz_t q)
+{
+    mpz_t value, other;
+    mpz_inits(value, other, NULL);
+    bool agrees;
+    if (arithmetic.family == FAMILY_DOUBLES) {
+        agrees = read_doubles(value, other, residue) && mpz_cmpabs(value, q) < 0 &&
+                 mpz_congruent_p(value, power, q);
+    } else {
+        for (size_t i = 4; i-- > 0;) {
+            mpz_mul_2exp(value, value, limb_bits(arithmetic));
+            mpz_add_ui(value, value, residue[i]);
+        }
+        mpz_mul_2exp(other, q, 1);
+        agrees = mpz_cmp(value, other) < 0;
+        mpz_mul(value, value, power);
+        mpz_sub_ui(value, value, 1);
+        agrees = agrees && mpz_divisible_p(value, q);
+    }
+    mpz_clears(value, other, NULL);
+    return agrees;
+}

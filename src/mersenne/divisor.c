@@ -1,0 +1,84 @@
+/* GMP's word on a candidate. Nothing here shares code with the kernels. */
+#include <string.h>
+
+#include "mersenne/factor.h"
+
+#define MAX_DIGITS 1000
+
+_Static_assert(sizeof(unsigned long) == sizeof(u64), "GMP's _ui functions must take 64 bits");
+
+void ws_candidate(mpz_t q, u64 exponent, u64 k)
+{
+    mpz_set_ui(q, exponent);
+    mpz_mul_ui(q, q, k);
+    mpz_mul_2exp(q, q, 1);
+    mpz_add_ui(q, q, 1);
+}
+
+void ws_two_to_the(mpz_t power, u64 exponent, const mpz_t q)
+{
+    mpz_set_ui(power, 2);
+    mpz_powm_ui(power, power, exponent, q);
+}
+
+/* The Baillie-PSW test and a few rounds of Miller-Rabin. */
+bool ws_is_prime(const mpz_t n)
+{
+    return mpz_probab_prime_p(n, 30) != 0;
+}
+
+bool ws_is_prime_u64(u64 n)
+{
+    mpz_t big;
+    mpz_init_set_ui(big, n);
+    bool is_prime = ws_is_prime(big);
+    mpz_clear(big);
+    return is_prime;
+}
+
+/* q divides (2^p + 1) / 3 exactly when 3q divides 2^p + 1. */
+static bool divides(const ws_factor_job *job, const mpz_t q)
+{
+    mpz_t modulus, power;
+    mpz_inits(modulus, power, NULL);
+    mpz_mul_ui(modulus, q, job->wagstaff ? 3 : 1);
+    ws_two_to_the(power, job->exponent, modulus);
+    (job->wagstaff ? mpz_add_ui : mpz_sub_ui)(power, power, 1);
+    bool is_divisor = mpz_divisible_p(power, modulus);
+    mpz_clears(modulus, power, NULL);
+    return is_divisor;
+}
+
+ws_divisor_kind ws_divisor_test(ws_factor *factor, const ws_factor_job *job, const mpz_t q)
+{
+    *factor = (ws_factor){.bits = (u32)mpz_sizeinbase(q, 2)};
+    mpz_t k;
+    mpz_init(k);
+    mpz_fdiv_q_2exp(k, q, 1);
+    bool is_divisor = job->exponent && mpz_odd_p(q) && mpz_sgn(k) > 0 &&
+                      mpz_fdiv_q_ui(k, k, job->exponent) == 0 && divides(job, q);
+    if (is_divisor && factor->bits <= WS_FACTOR_MAX_BITS && mpz_fits_ulong_p(k)) {
+        factor->k = mpz_get_ui(k);
+        mpz_get_str(factor->decimal, 10, q);
+    }
+    mpz_clear(k);
+    return !is_divisor      ? WS_NOT_A_DIVISOR
+           : ws_is_prime(q) ? WS_PRIME_DIVISOR
+                            : WS_COMPOSITE_DIVISOR;
+}
+
+ws_divisor_kind ws_factor_test(ws_factor *factor, const ws_factor_job *job, const char *decimal)
+{
+    ws_factor tested = {0};
+    ws_divisor_kind kind = WS_NOT_A_DIVISOR;
+    const size_t digits = strspn(decimal, "0123456789");
+    if (digits > 0 && digits <= MAX_DIGITS && decimal[digits] == '\0') {
+        mpz_t q;
+        mpz_init_set_str(q, decimal, 10);
+        kind = ws_divisor_test(&tested, job, q);
+        mpz_clear(q);
+    }
+    if (factor)
+        *factor = tested;
+    return kind;
+}

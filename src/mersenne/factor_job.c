@@ -1,0 +1,129 @@
+/* From a job to its candidates: the range of k, the classes, and the items. */
+#include <inttypes.h>
+
+#include "mersenne/factor.h"
+
+/* Up to here p shares a factor with 4620, or q may be one, so the classes do not apply. Every k
+ * that could give a divisor is then below 960. */
+#define MAX_CLASSLESS_EXPONENT 11
+
+static u32 bit_length(u128 n)
+{
+    u32 bits = 0;
+    for (; n; n >>= 1)
+        bits++;
+    return bits;
+}
+
+/* The greatest k with 2kp + 1 < 2^bits. */
+static u128 last_k_below(u64 exponent, u32 bits)
+{
+    return bits ? (((u128)1 << (bits - 1)) - 1) / exponent : 0;
+}
+
+/* 2 must be a square modulo q, or for a Wagstaff number -2 must. */
+static bool is_live(const ws_factor_job *job, u32 k)
+{
+    const u32 q =
+        (u32)((2 * (job->exponent % WS_FACTOR_MODULUS) * k + 1) % (2 * WS_FACTOR_MODULUS));
+    return job->exponent <= MAX_CLASSLESS_EXPONENT ||
+           ((q % 8 == 1 || q % 8 == (job->wagstaff ? 3 : 7)) && q % 3 && q % 5 && q % 7 && q % 11);
+}
+
+/* PrimeNet's formula. */
+static double credit(const ws_factor_job *job)
+{
+    double days = 0;
+    for (u32 bits = job->low_bits + 1; bits <= job->high_bits; bits++)
+        days += (bits <= 62   ? 0.011160
+                 : bits <= 64 ? 0.017832
+                              : 0.016968) *
+                (double)((u128)1 << bits) * 0x1p-48 * 1680 / (double)job->exponent;
+    return days;
+}
+
+static ws_status check(ws_error *error, const ws_factor_job *job)
+{
+    if (!ws_is_prime_u64(job->exponent))
+        return ws_fail(error, WS_ERR_ARGUMENT, "the exponent %" PRIu64 " is not prime",
+                       job->exponent);
+    if (job->wagstaff && job->exponent == 2)
+        return ws_fail(error, WS_ERR_ARGUMENT, "a Wagstaff number needs an odd exponent, not 2");
+    if (job->low_bits >= job->high_bits)
+        return ws_fail(error, WS_ERR_ARGUMENT,
+                       "the bit levels %u and %u are reversed or equal; the lower comes first",
+                       job->low_bits, job->high_bits);
+    if (job->high_bits > WS_FACTOR_MAX_BITS)
+        return ws_fail(error, WS_ERR_ARGUMENT, "the bit level %u is too large; the most is %d",
+                       job->high_bits, WS_FACTOR_MAX_BITS);
+    if (job->last_k && job->first_k > job->last_k)
+        return ws_fail(error, WS_ERR_ARGUMENT, "the k range %" PRIu64 " to %" PRIu64 " is reversed",
+                       job->first_k, job->last_k);
+    return WS_OK;
+}
+
+static ws_status find_k_range(ws_error *error, ws_factor_layout *layout, const ws_factor_job *job)
+{
+    const u64 p = job->exponent;
+    u128 first = last_k_below(p, job->low_bits) + 1, last = last_k_below(p, job->high_bits);
+    /* No divisor is greater than the number. */
+    if (p < WS_FACTOR_MAX_BITS && last > ((u128)1 << (p - 1)) / p)
+        last = ((u128)1 << (p - 1)) / p;
+    const double whole = (double)last - (double)first + 1;
+    if (job->last_k) {
+        first = first > job->first_k ? first : job->first_k;
+        last = last < job->last_k ? last : job->last_k;
+    }
+    layout->ghz_days = job->last_k ? 0 : credit(job);
+    if (first > last)
+        return WS_OK;
+    if (last > UINT64_MAX)
+        return ws_fail(error, WS_ERR_ARGUMENT,
+                       "the bit level %u is too large for the exponent %" PRIu64
+                       ": k must stay below 2^64, so the most is %u",
+                       job->high_bits, p, 64 + bit_length(p));
+    layout->first_k = (u64)first;
+    layout->last_k = (u64)last;
+    layout->items_per_class = (u64)(last - first) / WS_FACTOR_MODULUS + 1;
+    if (job->last_k)
+        layout->ghz_days = credit(job) * (double)(last - first + 1) / (whole < 1 ? 1 : whole);
+    return WS_OK;
+}
+
+ws_status ws_factoring_init(ws_error *error, ws_factoring *factoring, const ws_factor_job *job)
+{
+    *factoring = (ws_factoring){.job = *job, .bits = {job->low_bits + 1, job->high_bits}};
+    ws_factor_layout *layout = &factoring->layout;
+    WS_TRY(check(error, job));
+    WS_TRY(find_k_range(error, layout, job));
+    if (layout->items_per_class)
+        factoring->bits = (ws_bit_range){bit_length((u128)layout->first_k * job->exponent) + 1,
+                                         bit_length((u128)layout->last_k * job->exponent) + 1};
+
+    const u32 first_class = (u32)(layout->first_k % WS_FACTOR_MODULUS);
+    for (u32 k = 0, rank = 0; rank < WS_FACTOR_CLASSES; k++)
+        if (is_live(job, k)) {
+            layout->classes[rank] = (u16)k;
+            factoring->offsets[rank++] =
+                (u16)((k + WS_FACTOR_MODULUS - first_class) % WS_FACTOR_MODULUS);
+        }
+    return WS_OK;
+}
+
+bool ws_factoring_k(const ws_factoring *factoring, u64 *k, u64 item)
+{
+    const ws_factor_layout *layout = &factoring->layout;
+    const u128 exact = (u128)layout->first_k + factoring->offsets[item / layout->items_per_class] +
+                       (u128)(item % layout->items_per_class) * WS_FACTOR_MODULUS;
+    *k = (u64)exact;
+    return exact <= layout->last_k;
+}
+
+u64 ws_factoring_item(const ws_factoring *factoring, u64 k)
+{
+    const ws_factor_layout *layout = &factoring->layout;
+    u64 rank = 0;
+    while (rank < WS_FACTOR_CLASSES - 1 && layout->classes[rank] != k % WS_FACTOR_MODULUS)
+        rank++;
+    return rank * layout->items_per_class + (k - layout->first_k) / WS_FACTOR_MODULUS;
+}

@@ -1,0 +1,163 @@
+/* Driving factor.cl. The exponent and the bit level are arguments, so a new job costs one small
+ * launch, which prepares the sieve primes, and no compile. */
+#include <string.h>
+
+#include "mersenne/factor.h"
+
+extern const char ws_cl_factor[];
+
+enum {
+    BLOCK = FACTOR_SHARED_KNOBS,
+    BLOCKS
+};
+enum {
+    PREPARE,
+    SEARCH
+};
+
+/* Shared memory that each block needs besides its tile, for the driver and for counters. */
+#define RESERVED_KIB 2
+#define BYTES_PER_PRIME (sizeof(u32) + sizeof(sieve_fractions))
+/* Fewer items than this are not worth a block of their own. */
+#define MIN_BLOCK_ITEMS 64
+
+typedef struct engine_state {
+    ws_sieve_primes host;
+    ws_program program;
+    ws_buffer primes, fractions, offsets;
+    u64 prepared_exponent;
+    u32 prepared_primes;
+} engine_state;
+
+/* There are fewer than 1.26 x / ln x primes below x. */
+static u64 table_bytes(u32 depth)
+{
+    return ((u64)2 << depth) / depth * BYTES_PER_PRIME;
+}
+
+static void propose(ws_variants *list, const ws_plan *plan, ws_arithmetic arithmetic, u32 block,
+                    u32 blocks, u32 interleave, int deeper)
+{
+    const ws_device *dev = plan->dev;
+    block = ws_variants_pick(list, BLOCK, (u32)ws_min(block, dev->max_block));
+    blocks = ws_variants_pick(list, BLOCKS, blocks);
+    const u32 sharing = dev->unit_shared_bytes / blocks / 1024;
+    const u32 kib = (u32)ws_min(ws_max(sharing, RESERVED_KIB + 1) - RESERVED_KIB,
+                                ws_min(dev->shared_bytes / 1024, dev->info.is_gpu ? 1024 : 8));
+    u32 depth = (u32)(deeper + (!dev->info.is_gpu ? 14 : kib >= 64 ? 21 : 20));
+    while (depth > WS_MIN_DEPTH && table_bytes(depth) > plan->memory_bytes)
+        depth--;
+    ws_variants_add(list, (ws_variant){{arithmetic.family, arithmetic.is_wide, interleave, depth,
+                                        kib, block, blocks}});
+}
+
+static ws_status list_variants(ws_variants *list, const ws_plan *plan)
+{
+    ws_device *dev = plan->dev;
+    WS_TRY(ws_check_block(dev, ws_variants_pick(list, BLOCK, 1)));
+    if (ws_variants_pick(list, FACTOR_TILE, 1) * 1024 > dev->shared_bytes)
+        return ws_fail(&dev->error, WS_ERR_ARGUMENT, "tile is %u, but a block here has %u KiB",
+                       list->fixed.value[FACTOR_TILE], dev->shared_bytes / 1024);
+    const bool likes_doubles = !dev->info.is_gpu || ws_device_is_datacentre(dev);
+    ws_arithmetic arithmetics[2];
+    size_t count;
+    WS_TRY(ws_factor_arithmetics(arithmetics, &count, list, plan, dev->has_doubles,
+                                 likes_doubles ? FAMILY_DOUBLES : FAMILY_LIMBS));
+
+    const u32 block = dev->info.is_gpu ? 512 : 32, blocks = dev->info.is_gpu ? 2 : 1;
+    for (size_t i = 0; i < count; i++)
+        propose(list, plan, arithmetics[i], block, blocks, 2, 0);
+    for (size_t i = 0; i < count; i++) {
+        propose(list, plan, arithmetics[i], block, blocks, 1, 0);
+        propose(list, plan, arithmetics[i], block, blocks, 2, 1);
+        propose(list, plan, arithmetics[i], block, blocks, 2, -1);
+        if (dev->info.is_gpu) {
+            propose(list, plan, arithmetics[i], block / 2, blocks * 2, 2, 0);
+            propose(list, plan, arithmetics[i], block / 2, blocks, 4, 0);
+        }
+    }
+    return WS_OK;
+}
+
+static ws_status open_engine(ws_worker *worker, const ws_plan *plan)
+{
+    static const ws_source source = {
+        "factor", ws_cl_factor, {[PREPARE] = "factor_prepare", [SEARCH] = "factor_search"}};
+    engine_state *s = worker->state;
+    ws_device *dev = plan->dev;
+    const u32 *knob = worker->variant.value;
+    WS_TRY(ws_sieve_primes_open(worker, &s->host));
+    const size_t count = s->host.below[WS_MAX_DEPTH];
+    worker->grain = (u64)dev->info.compute_units * knob[BLOCKS] * knob[FACTOR_TILE] << 13;
+    worker->pace = (double)worker->grain;
+    worker->memory_bytes = count * BYTES_PER_PRIME;
+
+    WS_TRY(ws_buffer_create_mirrored(dev, &s->primes, count * sizeof(u32)));
+    WS_TRY(ws_buffer_create(dev, &s->fractions, count * sizeof(sieve_fractions)));
+    WS_TRY(ws_buffer_create_mirrored(dev, &s->offsets, WS_FACTOR_CLASSES * sizeof(u16)));
+    memcpy(s->primes.mirror, s->host.primes, s->primes.bytes);
+    memset(s->offsets.mirror, 0, s->offsets.bytes);
+    WS_TRY(ws_buffer_upload(dev, &s->primes, s->primes.bytes));
+    WS_TRY(ws_device_finish(dev));
+    return ws_worker_build(worker, &s->program, &source, "");
+}
+
+static void close_engine(ws_worker *worker)
+{
+    engine_state *s = worker->state;
+    ws_program_free(worker->dev, &s->program);
+    ws_buffer_free(worker->dev, &s->primes);
+    ws_buffer_free(worker->dev, &s->fractions);
+    ws_buffer_free(worker->dev, &s->offsets);
+    ws_sieve_primes_close(&s->host);
+}
+
+/* A job changes only between runs, when nothing is queued that still reads the old tables. */
+static ws_status prepare(ws_worker *worker, const factor_args *args)
+{
+    engine_state *s = worker->state;
+    const u16 *offsets = ((const ws_factoring *)worker->job)->offsets;
+    if (memcmp(s->offsets.mirror, offsets, s->offsets.bytes) != 0) {
+        memcpy(s->offsets.mirror, offsets, s->offsets.bytes);
+        WS_TRY(ws_buffer_upload(worker->dev, &s->offsets, s->offsets.bytes));
+    }
+    if (s->prepared_exponent == args->exponent && s->prepared_primes >= args->primes)
+        return WS_OK;
+    s->prepared_exponent = args->exponent;
+    s->prepared_primes = args->primes;
+    const u32 block = worker->variant.value[BLOCK];
+    return ws_launch_kernel(
+        worker->dev, &(ws_launch){.kernel = s->program.kernels[PREPARE],
+                                  .blocks = (u32)ws_divide_up(args->primes, block),
+                                  .block_threads = block,
+                                  .args = {WS_ARG(s->fractions.memory), WS_ARG(s->primes.memory),
+                                           WS_ARG(args->primes), WS_ARG(args->exponent)}});
+}
+
+static ws_status step(ws_worker *worker, ws_unit *unit, double *items)
+{
+    const engine_state *s = worker->state;
+    const u32 *knob = worker->variant.value;
+    const factor_args args = ws_factor_next_step(worker, unit);
+    *items = args.count;
+    WS_TRY(prepare(worker, &args));
+    return ws_launch_kernel(
+        worker->dev,
+        &(ws_launch){.kernel = s->program.kernels[SEARCH],
+                     .blocks = (u32)ws_min((u64)worker->dev->info.compute_units * knob[BLOCKS],
+                                           ws_divide_up(args.count, MIN_BLOCK_ITEMS)),
+                     .block_threads = knob[BLOCK],
+                     .shared_bytes = args.tile_items / 8,
+                     .args = {WS_ARG(unit->report->memory), WS_ARG(s->primes.memory),
+                              WS_ARG(s->fractions.memory), WS_ARG(s->offsets.memory),
+                              WS_ARG(args)}});
+}
+
+const ws_engine ws_factor_kernel_engine = {
+    .knobs = {WS_FACTOR_KNOBS, [BLOCK] = {"block", 32, 1024, 32}, [BLOCKS] = {"blocks", 1, 32, 1}},
+    .state_bytes = sizeof(engine_state),
+    .list_variants = list_variants,
+    .open = open_engine,
+    .close = close_engine,
+    .step = step,
+};

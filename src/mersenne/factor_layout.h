@@ -1,0 +1,64 @@
+/* What the host and a device exchange in trial factoring. Both sides compile this file. */
+#ifndef WS_MERSENNE_FACTOR_LAYOUT_H
+#define WS_MERSENNE_FACTOR_LAYOUT_H
+
+#define CLASS_MODULUS 4620
+#define MAX_INTERLEAVE 4
+#define NARROW_SPLIT 26
+#define LIMB_BITS(limbs) ((limbs) == 3 ? 30u : 25u)
+
+enum {
+    FAMILY_DOUBLES = 1,
+    FAMILY_LIMBS = 2
+};
+
+/* How to raise 2 to the exponent: reduce a power of two, then square so many times, doubling where
+ * a bit is set, from bit squarings - 1 down. Doubles travel as their bits. */
+typedef struct power_args {
+    u64 doublings;
+    u32 squarings;
+    i32 target; /* the residue of a factor: 1, or -1 for a Wagstaff number */
+
+    u32 start_limbs[4]; /* for limbs: the power of two */
+
+    u32 split, unused;              /* for doubles: see double_core.h */
+    u64 start_product, start_error; /* the power of two, as the first two lines of a squaring */
+    u64 offset, round_quotient, round_high;
+    u64 high_magic, low_magic;
+} power_args;
+
+/* Item i is row i % rows of the class of rank i / rows, and its k is first_k + offsets[rank] +
+ * 4620 * row. The last row is past the job's end in classes whose offset is above last_offset. */
+typedef struct factor_args {
+    u64 exponent, first_k, rows;
+    u64 begin, window; /* items: of this launch, and of the window whose every test is reported */
+    u32 count, window_count;
+    u32 last_offset;
+    u32 tile_items;
+    u32 primes, team_primes; /* how many to sieve with, and how many of those are small */
+    power_args power;
+} factor_args;
+
+/* For a prime r: the fractions (-1 / (9240 p) mod r) / r, in 32 bits, and (1 / 4620 mod r) / r, in
+ * 96. See sieve_first_hit. */
+typedef struct __attribute__((aligned(16))) sieve_fractions {
+    u32 start, high, middle, low;
+} sieve_fractions;
+
+#define FACTOR_REPORT_ROOM 680
+
+typedef struct factor_record {
+    u32 item;       /* its low 32 bits */
+    u32 residue[4]; /* as the arithmetic holds it: two 64-bit halves */
+    u32 unused;
+} factor_record;
+
+typedef struct factor_report {
+    u32 record_count; /* goes on counting past the room */
+    u32 covered;      /* items sieved */
+    u32 tested;       /* of those, the ones that came through */
+    u32 unused;
+    factor_record records[FACTOR_REPORT_ROOM];
+} factor_report;
+
+#endif

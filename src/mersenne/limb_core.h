@@ -1,0 +1,104 @@
+/* 2^-p mod q in integer limbs, by Montgomery's method (1985). docs/arithmetic.md has the bounds.
+ *
+ * Limbs are narrower than 32 bits, so a whole column of products sums in 64 with no carry flag, and
+ * doubling is a shift of one operand. Each reduction divides by R = 2^(limbs * bits); we let that
+ * build the negative power, which is 1 or -1 exactly when 2^p is, so nothing is ever converted.
+ *
+ *   three limbs of 30 bits   q < 2^87, 18 multiplications
+ *   four limbs of 25 bits    q < 2^96, 30 multiplications */
+#ifndef WS_MERSENNE_LIMB_CORE_H
+#define WS_MERSENNE_LIMB_CORE_H
+
+#include "mersenne/candidate_core.h"
+
+#define MAX_LIMBS 4
+#define LIMB_MASK(limbs) ((1u << LIMB_BITS(limbs)) - 1)
+
+typedef struct limb_modulus {
+    limb q[MAX_LIMBS];
+    limb inverse; /* -1 / q, modulo 2^32 */
+} limb_modulus;
+
+DEVICE limb_modulus make_limb_modulus(candidate q, int limbs)
+{
+    limb_modulus m;
+    UNROLL
+    for (int i = 0; i < MAX_LIMBS; i++)
+        m.q[i] = to_limb(candidate_bits(q, (u32)i * LIMB_BITS(limbs))) & LIMB_MASK(limbs);
+    /* 3q xor 2 is 1 / q to 5 bits, and each of Newton's steps doubles that. */
+    m.inverse = 0 - ((m.q[0] + m.q[0] + m.q[0]) ^ 2);
+    UNROLL
+    for (int step = 0; step < 3; step++)
+        m.inverse = multiply_low(m.inverse, multiply_low(m.inverse, m.q[0]) + 2);
+    return m;
+}
+
+/* x = x^2 * 2^shift / R, or without `squares` just x / R. Keeps x below 2q. */
+DEVICE void reduce_limbs(limb x[MAX_LIMBS], bool squares, u32 shift, const limb_modulus *m,
+                         int limbs)
+{
+    limb once[MAX_LIMBS], twice[MAX_LIMBS], digits[MAX_LIMBS], result[MAX_LIMBS];
+    UNROLL
+    for (int i = 0; i < limbs; i++) {
+        once[i] = x[i] << shift;
+        twice[i] = x[i] << (shift + 1);
+    }
+    wide sum = splat_wide(0);
+    UNROLL
+    for (int column = 0; column < 2 * limbs - 1; column++) {
+        UNROLL
+        for (int i = 0; i < limbs; i++) {
+            const int j = column - i;
+            if (squares && i <= j && j < limbs)
+                sum += multiply_wide(i == j ? once[i] : twice[i], x[j]);
+            if (!squares && j == 0)
+                sum += x[i];
+            if (j > 0 && j < limbs)
+                sum += multiply_wide(digits[i], m->q[j]);
+        }
+        if (column < limbs) {
+            digits[column] = multiply_low(to_limb(sum), m->inverse) & LIMB_MASK(limbs);
+            sum += multiply_wide(digits[column], m->q[0]);
+        } else {
+            result[column - limbs] = to_limb(sum) & LIMB_MASK(limbs);
+        }
+        sum >>= LIMB_BITS(limbs);
+    }
+    UNROLL
+    for (int i = 0; i < limbs; i++)
+        x[i] = i < limbs - 1 ? result[i] : to_limb(sum);
+}
+
+/* `count` candidates at once, so that their chains of dependent operations interleave. */
+DEVICE void power_in_limbs(residue *out, const candidate *q, int count, const power_args *args,
+                           int limbs)
+{
+    limb_modulus m[MAX_INTERLEAVE];
+    limb x[MAX_INTERLEAVE][MAX_LIMBS];
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        m[i] = make_limb_modulus(q[i], limbs);
+        UNROLL
+        for (int j = 0; j < MAX_LIMBS; j++)
+            x[i][j] = splat_limb(args->start_limbs[j]);
+        reduce_limbs(x[i], false, 0, &m[i], limbs);
+    }
+    NO_UNROLL
+    for (u32 bit = args->squarings; bit-- > 0;) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            reduce_limbs(x[i], true, args->doublings >> bit & 1, &m[i], limbs);
+    }
+    /* A factor leaves 1 or q + 1, or for a Wagstaff number q - 1 or 2q - 1. One limb is looked at.
+     */
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        const limb multiple = (x[i][0] - (u32)args->target) & LIMB_MASK(limbs), q0 = m[i].q[0];
+        const limb other = (q0 + q0) & (args->target < 0 ? LIMB_MASK(limbs) : 0);
+        out[i].halves[0] = x[i][0] | (wide)x[i][1] << 32;
+        out[i].halves[1] = x[i][2] | (wide)x[i][3] << 32;
+        out[i].may_divide = (wide)((multiple == q0) | (multiple == other));
+    }
+}
+
+#endif

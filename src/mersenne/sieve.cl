@@ -1,0 +1,109 @@
+/* A block sieves a tile in shared memory. Bits are set by atomics, so the result is exact and the
+ * same on every run. */
+#include "device/collectives.cl"
+#include "mersenne/sieve_core.h"
+
+/* Table reads in flight in each thread. */
+#define PRIMES_AT_ONCE 4
+
+typedef struct sieve_table {
+    const GLOBAL u32 *primes;
+    const GLOBAL sieve_fractions *fractions;
+} sieve_table;
+
+DEVICE u32 tile_words(const tile *t)
+{
+    return (t->candidates + 31) / 32;
+}
+
+/* Writes every word afresh. Rows past the last candidate count as struck. */
+DEVICE void lay_tiny_primes(SHARED u32 *map, const tile *t, sieve_table table, u64 exponent)
+{
+    u32 hits[TINY_PRIMES], patterns[TINY_PRIMES];
+    UNROLL
+    for (int i = 0; i < TINY_PRIMES; i++) {
+        const u32 hit = sieve_first_hit(TINY_PRIME[i], table.fractions[i], t->k, 0);
+        hits[i] = sieve_advance(hit, TINY_PRIME[i], 32 * thread_index());
+        patterns[i] = TINY_PRIME[i] == exponent ? 0 : (u32)sieve_pattern(TINY_PRIME[i]);
+    }
+    NO_UNROLL
+    for (u32 w = thread_index(); w < tile_words(t); w += BLOCK) {
+        const u32 rows = t->candidates - 32 * w;
+        u32 struck = rows < 32 ? ~0u << rows : 0;
+        UNROLL
+        for (int i = 0; i < TINY_PRIMES; i++) {
+            struck |= (u32)((u64)patterns[i] << hits[i]);
+            hits[i] = sieve_advance(hits[i], TINY_PRIME[i], 32 * BLOCK);
+        }
+        map[w] = struck;
+    }
+}
+
+/* A team shares a small prime. Each thread takes every 32nd hit, which is always the same bit. */
+DEVICE void strike_by_teams(SHARED u32 *map, const tile *t, sieve_table table,
+                            const factor_args *args)
+{
+    NO_UNROLL
+    for (u32 i = TINY_PRIMES + team_index(); i < args->team_primes; i += BLOCK / TEAM_THREADS) {
+        const u32 prime = table.primes[i];
+        const u32 row =
+            sieve_first_hit(prime, table.fractions[i], t->k, args->exponent) + team_lane() * prime;
+        NO_UNROLL
+        for (u32 w = row / 32; w < tile_words(t); w += prime)
+            atomic_or_u32(map + w, 1u << row % 32);
+    }
+}
+
+/* A thread has a large prime to itself. Past the end of the table it repeats the last. */
+DEVICE void strike_by_threads(SHARED u32 *map, const tile *t, sieve_table table,
+                              const factor_args *args)
+{
+    NO_UNROLL
+    for (u32 first = args->team_primes + thread_index(); first < args->primes;
+         first += PRIMES_AT_ONCE * BLOCK) {
+        u32 primes[PRIMES_AT_ONCE], rows[PRIMES_AT_ONCE];
+        UNROLL
+        for (u32 j = 0; j < PRIMES_AT_ONCE; j++) {
+            const u32 i = min(first + j * BLOCK, args->primes - 1);
+            primes[j] = table.primes[i];
+            rows[j] = sieve_first_hit(primes[j], table.fractions[i], t->k, args->exponent);
+        }
+        UNROLL
+        for (u32 j = 0; j < PRIMES_AT_ONCE; j++) {
+            NO_UNROLL
+            for (u32 row = rows[j]; row < t->candidates; row += primes[j])
+                atomic_or_u32(map + row / 32, 1u << row % 32);
+        }
+    }
+}
+
+/* A collective. */
+DEVICE void block_sieve(SHARED u32 *map, const tile *t, sieve_table table, const factor_args *args)
+{
+    lay_tiny_primes(map, t, table, args->exponent);
+    block_sync();
+    strike_by_teams(map, t, table, args);
+    strike_by_threads(map, t, table, args);
+    block_sync();
+}
+
+/* A thread's place among the survivors. It takes a word at a time from a counter that the block
+ * shares, so all threads stay busy to the end with no list to build. */
+typedef struct survivors {
+    u32 word, bits;
+} survivors;
+
+DEVICE bool next_survivor(u32 *row, survivors *s, const SHARED u32 *map, u32 words,
+                          SHARED u32 *next_word)
+{
+    while (s->bits == 0 && s->word < words) {
+        s->word = atomic_add_u32(next_word, 1);
+        s->bits = s->word < words ? ~map[s->word] : 0;
+    }
+    if (s->bits == 0)
+        return false;
+    const u32 bit = highest_bit(s->bits);
+    s->bits ^= 1u << bit;
+    *row = 32 * s->word + bit;
+    return true;
+}
