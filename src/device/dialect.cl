@@ -53,6 +53,7 @@ extern __shared__ u32x4 shared_memory[];
 #define block_count() gridDim.x
 #define block_sync() __syncthreads()
 #define atomic_add_u32(counter, amount) atomicAdd(counter, amount)
+#define atomic_take_next(counter) atomicInc(counter, ~0u >> 1)
 #define atomic_or_u32(target, bits) atomicOr(target, bits)
 #define multiply_high(a, b) __umulhi(a, b)
 #define multiply_high_u64(a, b) __umul64hi(a, b)
@@ -85,6 +86,7 @@ typedef long i64;
 #define block_count() ((u32)get_num_groups(0))
 #define block_sync() barrier(CLK_LOCAL_MEM_FENCE)
 #define atomic_add_u32(counter, amount) atomic_add(counter, amount)
+#define atomic_take_next(counter) atomic_inc(counter)
 #define atomic_or_u32(target, bits) atomic_or(target, bits)
 #define multiply_high(a, b) mul_hi((u32)(a), (u32)(b))
 #define multiply_high_u64(a, b) mul_hi((u64)(a), (u64)(b))
@@ -128,6 +130,15 @@ typedef double real;
 
 #define splat_real(x) ((double)(x))
 #define fused(a, b, c) fma(a, b, c)
+
+/* x, which the compiler then cannot choose to compute again inside a loop. */
+DEVICE real keep_real(real x)
+{
+#if NVIDIA_ARCH
+    asm volatile("" : "+d"(x));
+#endif
+    return x;
+}
 
 /* 1 / x for a normal x, with a relative error of at most 1.1 / 2^53. */
 DEVICE real reciprocal(real x)

@@ -76,6 +76,7 @@ typedef double real __attribute__((vector_size(8 * WIDE_LANES)));
 
 #define real_from_bits(x) ((real)(x))
 #define bits_of_real(x) ((wide)(x))
+#define keep_real(x) (x)
 #define reciprocal(x) (1 / (x))
 
 DEVICE real splat_real(double x)

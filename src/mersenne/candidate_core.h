@@ -18,20 +18,11 @@ typedef struct residue {
     wide halves[2], may_divide;
 } residue;
 
-/* 2ab + c, modulo 2^96. */
-DEVICE void twice_product(u32 out[3], u64 a, u64 b, u32 c)
+DEVICE progression make_progression(const factor_args *args, u64 k)
 {
-    const u64 low = a * b;
-    out[0] = (u32)low << 1 | c;
-    out[1] = (u32)(low >> 31);
-    out[2] = (u32)(multiply_high_u64(a, b) << 1 | low >> 63);
-}
-
-DEVICE progression make_progression(u64 exponent, u64 k)
-{
-    progression made;
-    twice_product(made.first, exponent, k, 1);
-    twice_product(made.step, exponent, CLASS_MODULUS, 0);
+    const u64 low = args->exponent * k, high = multiply_high_u64(args->exponent, k);
+    progression made = {{(u32)low << 1 | 1, (u32)(low >> 31), (u32)(high << 1 | low >> 63)},
+                        {args->step[0], args->step[1], args->step[2]}};
     return made;
 }
 

@@ -41,7 +41,7 @@ DEVICE void record(GLOBAL factor_report *report, u64 item, const residue *result
 DEVICE u32 test_survivors(GLOBAL factor_report *report, const SHARED u32 *map,
                           SHARED u32 *next_word, const tile *t, const factor_args *args)
 {
-    const progression candidates = make_progression(args->exponent, t->k);
+    const progression candidates = make_progression(args, t->k);
     survivors mine = {0, 0};
     u32 tested = 0;
     NO_UNROLL

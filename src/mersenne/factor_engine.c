@@ -95,6 +95,7 @@ factor_args ws_factor_next_step(const ws_worker *worker, ws_unit *unit)
               tile_items = worker->variant.value[FACTOR_TILE] << 13;
     const u64 left = ws_span_items(unit->span) - unit->launched;
     const u64 wanted = ws_max(worker->grain, (u64)worker->pace);
+    const u128 step = (u128)factoring->job.exponent * 2 * WS_FACTOR_MODULUS;
     const factor_args args = {
         .exponent = factoring->job.exponent,
         .first_k = layout->first_k,
@@ -103,6 +104,7 @@ factor_args ws_factor_next_step(const ws_worker *worker, ws_unit *unit)
         .count = (u32)(left < wanted + wanted / 2 ? left : wanted),
         .window = window.begin,
         .window_count = (u32)ws_span_items(window),
+        .step = {(u32)step, (u32)(step >> 32), (u32)(step >> 64)},
         .last_offset = (u32)((layout->last_k - layout->first_k) % WS_FACTOR_MODULUS),
         .tile_items = tile_items,
         .primes = primes->below[depth],

@@ -79,7 +79,7 @@ static void record(factor_report *report, u64 item, u64 low, u64 high)
 /* Reads rows[] up to a whole group past the count. */
 static void test(const u64 *rows, u32 count, const tile *t, const ws_factor_work *work)
 {
-    const progression candidates = make_progression(work->args.exponent, t->k);
+    const progression candidates = make_progression(&work->args, t->k);
     const u32 group = work->interleave * WIDE_LANES;
     for (u32 first = 0; first < count; first += group) {
         candidate q[MAX_INTERLEAVE];

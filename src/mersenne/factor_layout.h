@@ -13,7 +13,7 @@ enum {
 };
 
 /* How to raise 2 to the exponent: reduce a power of two, then square so many times, doubling where
- * a bit is set, from bit squarings - 1 down. Doubles travel as their bits. */
+ * a bit is set, from the top bit down. Doubles travel as their bits. */
 typedef struct power_args {
     u64 doublings;
     u32 squarings;
@@ -33,6 +33,7 @@ typedef struct factor_args {
     u64 exponent, first_k, rows;
     u64 begin, window; /* items: of this launch, and of the window whose every test is reported */
     u32 count, window_count;
+    u32 step[3]; /* from one row's candidate to the next's: 9240 p */
     u32 last_offset;
     u32 tile_items;
     u32 primes, team_primes; /* how many to sieve with, and how many of those are small */

@@ -83,11 +83,12 @@ DEVICE void power_in_limbs(residue *out, const candidate *q, int count, const po
             x[i][j] = splat_limb(args->start_limbs[j]);
         reduce_limbs(x[i], false, 0, &m[i], limbs);
     }
+    u64 doublings = args->doublings;
     NO_UNROLL
-    for (u32 bit = args->squarings; bit-- > 0;) {
+    for (u32 left = args->squarings; left > 0; left--, doublings <<= 1) {
         UNROLL
         for (int i = 0; i < count; i++)
-            reduce_limbs(x[i], true, args->doublings >> bit & 1, &m[i], limbs);
+            reduce_limbs(x[i], true, (u32)(doublings >> 63), &m[i], limbs);
     }
     /* A factor leaves 1 or q + 1, or for a Wagstaff number q - 1 or 2q - 1. One limb is looked at.
      */

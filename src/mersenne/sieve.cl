@@ -97,7 +97,7 @@ DEVICE bool next_survivor(u32 *row, survivors *s, const SHARED u32 *map, u32 wor
                           SHARED u32 *next_word)
 {
     while (s->bits == 0 && s->word < words) {
-        s->word = atomic_add_u32(next_word, 1);
+        s->word = atomic_take_next(next_word);
         s->bits = s->word < words ? ~map[s->word] : 0;
     }
     if (s->bits == 0)
