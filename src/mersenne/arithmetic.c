@@ -94,7 +94,7 @@ power_args ws_arithmetic_plan(ws_arithmetic arithmetic, ws_bit_range bits, u64 e
         plan_doubles(&args, arithmetic.is_wide, bits, exponent);
     else
         plan_limbs(&args, arithmetic, exponent);
-    args.doublings <<= (64 - args.squarings) % 64;
+    args.doublings = (2 * args.doublings + 1) << (63 - args.squarings);
     return args;
 }
 

@@ -41,7 +41,8 @@ DEVICE double_modulus make_double_modulus(candidate q, const power_args *args, b
     m.hi = real_from_bits(high | args->high_magic) - real_argument(args->high_magic);
     m.lo = real_from_bits(low | BITS_OF_2_TO_52) - real_argument(args->low_magic);
     m.inverse = reciprocal(m.hi + m.lo);
-    m.rounder = keep_real(fused(real_argument(args->offset), m.inverse, real_argument(args->round_quotient)));
+    m.rounder = keep_real(
+        fused(real_argument(args->offset), m.inverse, real_argument(args->round_quotient)));
     return m;
 }
 
@@ -100,18 +101,21 @@ DEVICE void power_in_doubles(residue *out, const candidate *q, int count, const 
         x[i] = reduce_doubles(real_argument(args->start_product), real_argument(args->start_error),
                               zero, zero, zero, false, &m[i], args, is_wide);
     }
-    u64 doublings = args->doublings;
+    /* The closing 1 ends the last run of plain squarings, so those need only one test each. */
     NO_UNROLL
-    for (u32 left = args->squarings; left > 0; left--, doublings <<= 1) {
-        if (doublings >> 63) {
-            UNROLL
-            for (int i = 0; i < count; i++)
-                x[i] = square_doubles(x[i], true, &m[i], args, is_wide);
-        } else {
+    for (u64 doublings = args->doublings;;) {
+        NO_UNROLL
+        for (; !(doublings >> 63); doublings <<= 1) {
             UNROLL
             for (int i = 0; i < count; i++)
                 x[i] = square_doubles(x[i], false, &m[i], args, is_wide);
         }
+        doublings <<= 1;
+        if (doublings == 0)
+            break;
+        UNROLL
+        for (int i = 0; i < count; i++)
+            x[i] = square_doubles(x[i], true, &m[i], args, is_wide);
     }
     UNROLL
     for (int i = 0; i < count; i++) {

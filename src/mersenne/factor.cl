@@ -1,6 +1,6 @@
 /* Trial factoring. Each block takes an equal share of the launch and, tile by tile, sieves it and
- * tests the survivors. The blocks on a compute unit are kept out of step, so that one sieves, on
- * the integer and shared-memory pipes, while the others multiply.
+ * tests the survivors. Where a compute unit has several blocks they are kept out of step, so that
+ * one sieves while the others multiply.
  *
  * BLOCK, BLOCKS   threads in a block, and blocks on each compute unit
  * FAMILY, WIDE    the arithmetic

@@ -109,6 +109,7 @@ factor_args ws_factor_next_step(const ws_worker *worker, ws_unit *unit)
         .tile_items = tile_items,
         .primes = primes->below[depth],
         .team_primes = primes->below[depth_reaching(tile_items / TEAM_PRIME_SHARE, depth)],
+        .tile_primes = primes->below[depth_reaching(tile_items, depth)],
         .power = ws_arithmetic_plan(ws_worker_arithmetic(worker), factoring->bits,
                                     factoring->job.exponent, factoring->job.wagstaff),
     };

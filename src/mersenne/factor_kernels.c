@@ -35,16 +35,17 @@ static u64 table_bytes(u32 depth)
     return ((u64)2 << depth) / depth * BYTES_PER_PRIME;
 }
 
-static void propose(ws_variants *list, const ws_plan *plan, ws_arithmetic arithmetic, u32 block,
+/* About that many threads on each compute unit. The best depth grows with the tile. */
+static void propose(ws_variants *list, const ws_plan *plan, ws_arithmetic arithmetic, u32 threads,
                     u32 blocks, u32 interleave, int deeper)
 {
     const ws_device *dev = plan->dev;
-    block = ws_variants_pick(list, BLOCK, (u32)ws_min(block, dev->max_block));
     blocks = ws_variants_pick(list, BLOCKS, blocks);
+    const u32 block = (u32)ws_max(32, ws_min(threads / blocks, dev->max_block) / 32 * 32);
     const u32 sharing = dev->unit_shared_bytes / blocks / 1024;
     const u32 kib = (u32)ws_min(ws_max(sharing, RESERVED_KIB + 1) - RESERVED_KIB,
                                 ws_min(dev->shared_bytes / 1024, dev->info.is_gpu ? 1024 : 8));
-    u32 depth = (u32)(deeper + (!dev->info.is_gpu ? 14 : kib >= 64 ? 21 : 20));
+    u32 depth = (u32)(deeper + (!dev->info.is_gpu ? 14 : kib >= 128 ? 22 : kib >= 32 ? 21 : 20));
     while (depth > WS_MIN_DEPTH && table_bytes(depth) > plan->memory_bytes)
         depth--;
     ws_variants_add(list, (ws_variant){{arithmetic.family, arithmetic.is_wide, interleave, depth,
@@ -64,17 +65,19 @@ static ws_status list_variants(ws_variants *list, const ws_plan *plan)
     WS_TRY(ws_factor_arithmetics(arithmetics, &count, list, plan, dev->has_doubles,
                                  likes_doubles ? FAMILY_DOUBLES : FAMILY_LIMBS));
 
-    const u32 block = dev->info.is_gpu ? 512 : 32, blocks = dev->info.is_gpu ? 2 : 1;
+    /* A long tile spreads the cost of each prime, so one block takes all that a unit has, unless
+     * the driver will not let it. */
+    const u32 threads = dev->info.is_gpu ? 1024 : 32;
+    const u32 blocks = (u32)ws_max(ws_divide_up(threads, dev->max_block),
+                                   dev->unit_shared_bytes / dev->shared_bytes);
     for (size_t i = 0; i < count; i++)
-        propose(list, plan, arithmetics[i], block, blocks, 2, 0);
+        propose(list, plan, arithmetics[i], threads, blocks, 2, 0);
     for (size_t i = 0; i < count; i++) {
-        propose(list, plan, arithmetics[i], block, blocks, 1, 0);
-        propose(list, plan, arithmetics[i], block, blocks, 2, 1);
-        propose(list, plan, arithmetics[i], block, blocks, 2, -1);
-        if (dev->info.is_gpu) {
-            propose(list, plan, arithmetics[i], block / 2, blocks * 2, 2, 0);
-            propose(list, plan, arithmetics[i], block / 2, blocks, 4, 0);
-        }
+        propose(list, plan, arithmetics[i], threads, blocks, 3, 0);
+        propose(list, plan, arithmetics[i], threads, blocks, 2, 1);
+        propose(list, plan, arithmetics[i], threads, blocks, 2, -1);
+        propose(list, plan, arithmetics[i], threads, 2 * blocks, 2, 0);
+        propose(list, plan, arithmetics[i], threads / 4 * 3, blocks, 4, 0);
     }
     return WS_OK;
 }

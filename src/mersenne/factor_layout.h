@@ -13,7 +13,7 @@ enum {
 };
 
 /* How to raise 2 to the exponent: reduce a power of two, then square so many times, doubling where
- * a bit is set, from the top bit down. Doubles travel as their bits. */
+ * a bit is set, from the top bit down; a closing 1 follows. Doubles travel as their bits. */
 typedef struct power_args {
     u64 doublings;
     u32 squarings;
@@ -36,7 +36,8 @@ typedef struct factor_args {
     u32 step[3]; /* from one row's candidate to the next's: 9240 p */
     u32 last_offset;
     u32 tile_items;
-    u32 primes, team_primes; /* how many to sieve with, and how many of those are small */
+    u32 primes;                   /* how many to sieve with */
+    u32 team_primes, tile_primes; /* how many of those are small, and are shorter than a tile */
     power_args power;
 } factor_args;
 

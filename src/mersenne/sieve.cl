@@ -48,31 +48,41 @@ DEVICE void strike_by_teams(SHARED u32 *map, const tile *t, sieve_table table,
         const u32 prime = table.primes[i];
         const u32 row =
             sieve_first_hit(prime, table.fractions[i], t->k, args->exponent) + team_lane() * prime;
+        const u32 bit = 1u << row % 32, words = tile_words(t);
+        u32 w = row / 32;
         NO_UNROLL
-        for (u32 w = row / 32; w < tile_words(t); w += prime)
-            atomic_or_u32(map + w, 1u << row % 32);
+        for (; w + 3 * prime < words; w += 4 * prime) {
+            UNROLL
+            for (u32 j = 0; j < 4; j++)
+                atomic_or_u32(map + w + j * prime, bit);
+        }
+        NO_UNROLL
+        for (; w < words; w += prime)
+            atomic_or_u32(map + w, bit);
     }
 }
 
-/* A thread has a large prime to itself. Past the end of the table it repeats the last. */
-DEVICE void strike_by_threads(SHARED u32 *map, const tile *t, sieve_table table,
-                              const factor_args *args)
+/* A thread has each of the primes from `begin` to itself, and past `end` repeats the last one. */
+DEVICE void strike_by_threads(SHARED u32 *map, const tile *t, sieve_table table, u64 exponent,
+                              u32 begin, u32 end, bool may_hit_again)
 {
     NO_UNROLL
-    for (u32 first = args->team_primes + thread_index(); first < args->primes;
-         first += PRIMES_AT_ONCE * BLOCK) {
+    for (u32 first = begin + thread_index(); first < end; first += PRIMES_AT_ONCE * BLOCK) {
         u32 primes[PRIMES_AT_ONCE], rows[PRIMES_AT_ONCE];
         UNROLL
         for (u32 j = 0; j < PRIMES_AT_ONCE; j++) {
-            const u32 i = min(first + j * BLOCK, args->primes - 1);
+            const u32 i = min(first + j * BLOCK, end - 1);
             primes[j] = table.primes[i];
-            rows[j] = sieve_first_hit(primes[j], table.fractions[i], t->k, args->exponent);
+            rows[j] = sieve_first_hit(primes[j], table.fractions[i], t->k, exponent);
         }
         UNROLL
         for (u32 j = 0; j < PRIMES_AT_ONCE; j++) {
             NO_UNROLL
-            for (u32 row = rows[j]; row < t->candidates; row += primes[j])
+            for (u32 row = rows[j]; row < t->candidates; row += primes[j]) {
                 atomic_or_u32(map + row / 32, 1u << row % 32);
+                if (!may_hit_again)
+                    break;
+            }
         }
     }
 }
@@ -83,7 +93,8 @@ DEVICE void block_sieve(SHARED u32 *map, const tile *t, sieve_table table, const
     lay_tiny_primes(map, t, table, args->exponent);
     block_sync();
     strike_by_teams(map, t, table, args);
-    strike_by_threads(map, t, table, args);
+    strike_by_threads(map, t, table, args->exponent, args->team_primes, args->tile_primes, true);
+    strike_by_threads(map, t, table, args->exponent, args->tile_primes, args->primes, false);
     block_sync();
 }
 

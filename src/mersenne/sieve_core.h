@@ -88,7 +88,7 @@ DEVICE u32 sieve_first_hit(u32 prime, sieve_fractions f, u64 k, u64 exponent)
     const u32 low = (u32)k, high = (u32)(k >> 32);
     const u32 fraction = f.start - low * f.high - multiply_high(low, f.middle) - high * f.middle -
                          multiply_high(high, f.low);
-    return prime == exponent ? NO_HIT : multiply_high(fraction, prime);
+    return prime == (exponent >> 32 ? 0 : (u32)exponent) ? NO_HIT : multiply_high(fraction, prime);
 }
 
 /* A bit at each multiple of the prime. */
