@@ -6,8 +6,8 @@
 #include "report/output.h"
 #include "signals.h"
 
-static const cli_command *const commands[] = {&nonce_command, &devices_command, &selftest_command,
-                                              &tune_command, &bench_command};
+static const cli_command *const commands[] = {&nonce_command,    &factor_command, &devices_command,
+                                              &selftest_command, &tune_command,   &bench_command};
 
 static void print_usage(FILE *to)
 {

@@ -7,10 +7,14 @@
 #include <unistd.h>
 
 #define GRACE_NANOSECONDS 600000000L
+/* A hold that outlasts this is stuck, on a dead file server or a full pipe. */
+#define HOLD_SECONDS 20
+#define NAP_SECONDS 0.05
 
 static sigset_t stop_signals;
 static atomic_int caught;
 
+static pthread_mutex_t hold = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* taken before `lock` */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     ws_context *ctx;
@@ -29,6 +33,9 @@ static void *wait_for_signal(void *unused)
     pthread_mutex_unlock(&lock);
 
     nanosleep(&(struct timespec){.tv_nsec = GRACE_NANOSECONDS}, NULL);
+    if (pthread_mutex_timedlock(&hold, &(struct timespec){.tv_sec = time(NULL) + HOLD_SECONDS}) !=
+        0)
+        _exit(128 + number);
     pthread_mutex_lock(&lock);
     if (watched.last_words)
         watched.last_words(watched.user);
@@ -38,8 +45,9 @@ static void *wait_for_signal(void *unused)
 
 void signals_start(void)
 {
-    /* A closed pipe is to be an error that we report. */
+    /* A closed pipe, or a file at its size limit, is to be an error that we report. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
@@ -65,6 +73,25 @@ void signals_watch(ws_context *ctx, void (*last_words)(void *user), void *user)
     if (ctx && caught)
         ws_cancel(ctx);
     pthread_mutex_unlock(&lock);
+}
+
+void signals_hold(void)
+{
+    pthread_mutex_lock(&hold);
+}
+
+void signals_release(void)
+{
+    pthread_mutex_unlock(&hold);
+}
+
+bool signals_sleep(double seconds)
+{
+    for (; seconds > 0 && !caught; seconds -= NAP_SECONDS) {
+        const double nap = seconds < NAP_SECONDS ? seconds : NAP_SECONDS;
+        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
+    }
+    return !caught;
 }
 
 int signals_caught(void)

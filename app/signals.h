@@ -14,6 +14,14 @@ void signals_start(void);
 /* Sets what a signal cancels. NULLs clear it. */
 void signals_watch(ws_context *ctx, void (*last_words)(void *user), void *user);
 
+/* Between these two the process is not ended, and last_words is not called: they bracket a file
+ * update, or a change to what last_words reads. They nest. */
+void signals_hold(void);
+void signals_release(void);
+
+/* Sleeps, but returns false as soon as a signal has arrived. */
+bool signals_sleep(double seconds);
+
 /* The signal that arrived, or 0. */
 int signals_caught(void);
 

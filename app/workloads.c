@@ -1,14 +1,84 @@
 #include "workloads.h"
 
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
 #include "cli/values.h"
+#include "factoring/job.h"
+#include "report/log.h"
 
-const workload_case every_workload[] = {{"scrypt", ""}, {"sha256d", ""}, {0}};
+const workload_case every_workload[] = {{"scrypt", ""}, {"sha256d", ""}, {"factor", ""}, {0}};
 
-static ws_status create(survey *s, ws_search **search, const workload_case *which)
+static bool is_factoring(const char *name)
 {
-    s->setup.unit = "H/s";
-    ws_status status = ws_nonce_search_create(s->setup.ctx, search, which->name, NULL, NULL);
-    return status == WS_OK ? setup_apply(&s->setup, *search, which->knobs) : status;
+    return strncasecmp(name, "factor", strlen("factor")) == 0;
+}
+
+/* Returns false after saying what is wrong. */
+static bool read_factor_job(ws_factor_job *job, const char *name)
+{
+    *job = (ws_factor_job){.exponent = 332192831, .low_bits = 75, .high_bits = 76};
+    const char *rest = name + strlen("factor");
+    char exponent[32], low[32], high[32], more;
+    if (!*rest)
+        return true;
+    if (sscanf(rest, ":%31[^:]:%31[^:]:%31[^:]%c", exponent, low, high, &more) != 3)
+        return log_error("'%.60s' must be factor or factor:P:LO:HI, as factor:130000001:75:76",
+                         name);
+    return job_parse(job, exponent, low, high);
+}
+
+static int create_factoring(survey *s, ws_search **search, const char *name)
+{
+    ws_factor_job job;
+    ws_factor_layout layout;
+    if (!read_factor_job(&job, name))
+        return EXIT_USAGE;
+    ws_status status = ws_factor_describe(s->setup.ctx, &layout, &job);
+    if (status != WS_OK)
+        return setup_conclude(&s->setup, status);
+    if (layout.items_per_class == 0) {
+        log_error("'%.60s' holds no candidate; raise its bit levels", name);
+        return EXIT_USAGE;
+    }
+    s->rate_scale =
+        layout.ghz_days * SECONDS_A_DAY / ((double)layout.items_per_class * WS_FACTOR_CLASSES);
+    status = ws_factor_search_create(s->setup.ctx, search, NULL, NULL);
+    if (status == WS_OK)
+        status = ws_factor_search_set_job(*search, &job);
+    return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
+}
+
+/* Returns an exit status. */
+static int create(survey *s, ws_search **search, const char *name)
+{
+    s->earns_credit = is_factoring(name);
+    s->setup.unit = s->earns_credit ? CREDIT_UNIT : "H/s";
+    s->rate_scale = 1;
+    if (s->earns_credit)
+        return create_factoring(s, search, name);
+    ws_status status = ws_nonce_search_create(s->setup.ctx, search, name, NULL, NULL);
+    if (status != WS_ERR_ARGUMENT)
+        return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
+    log_error("%s; a workload may also be factor or factor:P:LO:HI", ws_last_error(s->setup.ctx));
+    return EXIT_USAGE;
+}
+
+static int visit_one(survey *s, const workload_case *which, bool for_real)
+{
+    ws_search *search = NULL;
+    s->current = which;
+    int outcome = create(s, &search, which->name);
+    if (outcome == EXIT_DONE) {
+        ws_status status = setup_apply(&s->setup, search, which->knobs);
+        if (status == WS_OK && for_real)
+            status = s->visit(search, s->seconds);
+        outcome = setup_conclude(&s->setup, status);
+    }
+    ws_search_destroy(search);
+    s->current = NULL;
+    return outcome;
 }
 
 /* Without `for_real`, only sees that the name and the options are good. */
@@ -18,15 +88,7 @@ static int visit_all(survey *s, const cli_args *args, bool for_real)
     for (size_t i = 0; args->operand_count ? i < args->operand_count : !!s->defaults[i].name; i++) {
         const workload_case which =
             args->operand_count ? (workload_case){args->operands[i], ""} : s->defaults[i];
-        ws_search *search = NULL;
-        s->current = &which;
-        ws_status status = create(s, &search, &which);
-        if (status == WS_OK && for_real)
-            status = s->visit(search, s->seconds);
-        ws_search_destroy(search);
-        s->current = NULL;
-
-        int outcome = setup_conclude(&s->setup, status);
+        int outcome = visit_one(s, &which, for_real);
         if (outcome == EXIT_FAILED && s->goes_on_after_failure)
             result = outcome;
         else if (outcome != EXIT_DONE && outcome != EXIT_DEVICE_LOST)

@@ -4,7 +4,7 @@
 
 #include "setup.h"
 
-#define WORKLOAD_NAMES "scrypt, scrypt:N or sha256d"
+#define WORKLOAD_NAMES "scrypt, scrypt:N, sha256d, factor or factor:P:LO:HI"
 
 typedef struct workload_case {
     const char *name;
@@ -16,6 +16,8 @@ typedef struct survey {
     setup setup;
     double seconds;
     const workload_case *current;
+    double rate_scale; /* turns its items a second into setup.unit */
+    bool earns_credit; /* its unit is GHz-days a day */
 
     const workload_case *defaults; /* for when no workload is named; ends with no name */
     ws_status (*visit)(ws_search *search, double seconds);

@@ -88,7 +88,7 @@ def test_quiet_leaves_only_results():
     assert nonce({"-q": "--first"}).ok().err == ""
 
 
-@pytest.mark.parametrize("command", ["nonce", "devices", "selftest", "tune", "bench"])
+@pytest.mark.parametrize("command", ["nonce", "factor", "devices", "selftest", "tune", "bench"])
 def test_help(command):
     assert f"  {command} " in run("--help").ok().out
     assert f"Example:\n  warpsift {command}" in run(command, "--help").ok().out

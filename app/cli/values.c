@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,6 +113,21 @@ bool parse_hex(uint8_t *bytes, size_t count, const char *name, const char *text)
     for (size_t i = 0; i < count; i++)
         bytes[i] = (uint8_t)(digit_value(digits[2 * i]) << 4 | digit_value(digits[2 * i + 1]));
     return true;
+}
+
+bool parse_choice(size_t *choice, const char *name, const char *text, const char *const *words)
+{
+    if (!text)
+        return true;
+    char list[200] = "";
+    for (*choice = 0; words[*choice]; ++*choice) {
+        if (is_word(text, words[*choice]))
+            return true;
+        const size_t used = strlen(list);
+        const char *joint = words[*choice + 1] ? ", " : " or ";
+        snprintf(list + used, sizeof list - used, "%s%s", used ? joint : "", words[*choice]);
+    }
+    return log_error("%s is '%.40s', but must be %s", name, text, list);
 }
 
 bool parse_backend(ws_backend *backend, const char *text)

@@ -8,17 +8,17 @@ static bool listen(void *user, const ws_event *event)
     const survey *s = user;
     if (event->kind != WS_EVENT_RATE)
         return false;
+    const double rate = event->rate * s->rate_scale;
     if (s->setup.json)
         output_json(json_device_event(
             "bench", s->current->name, event->device,
-            json_pack("{sf ss ss sb sI sf}", "rate", event->rate, "unit", s->setup.unit, "variant",
+            json_pack("{sf ss ss sb sI sf}", "rate", rate, "unit", s->setup.unit, "variant",
                       event->variant, "tuned", event->tuned, "memory_bytes",
                       (json_int_t)event->memory_bytes, "host_load", event->host_load)));
     else
-        output_line("%-14s %14s  %s %zu, %s, host load %.1f%%", s->current->name,
-                    format_rate(event->rate, s->setup.unit).text,
-                    ws_backend_name(event->device->backend), event->device->id, event->device->name,
-                    100 * event->host_load);
+        output_line("%-14s %17s  %s %zu, %s, host load %.1f%%", s->current->name,
+                    format_rate(rate, s->setup.unit).text, ws_backend_name(event->device->backend),
+                    event->device->id, event->device->name, 100 * event->host_load);
     return true;
 }
 
@@ -44,7 +44,7 @@ const cli_command bench_command = {
     .usage = "[WORKLOAD...] [OPTIONS]",
     .about =
         "Times a real search, with all its checks, on one device at a time. It uses the saved\n"
-        "tuning if there is one. A workload is " WORKLOAD_NAMES "; the default is all.",
+        "tuning if there is one. The default is every workload:\n" WORKLOAD_NAMES ".",
     .example = "warpsift bench scrypt --lookup-gap 4",
     .options = options,
     .max_operands = 64,

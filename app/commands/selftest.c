@@ -3,7 +3,8 @@
 #include "workloads.h"
 
 /* A gap brings in a lookup loop of its own. */
-static const workload_case cases[] = {{"scrypt", ""}, {"scrypt:64", "gap=3"}, {"sha256d", ""}, {0}};
+static const workload_case cases[] = {
+    {"scrypt", ""}, {"scrypt:64", "gap=3"}, {"sha256d", ""}, {"factor", ""}, {0}};
 
 static bool listen(void *user, const ws_event *event)
 {

@@ -6,18 +6,18 @@
 static void print_row(const survey *s, const ws_event *event)
 {
     const bool is_winner = event->kind == WS_EVENT_TUNED;
+    const double rate = event->rate * s->rate_scale;
     const char *error = is_winner ? NULL : event->message;
     if (s->setup.json)
-        output_json(json_device_event(
-            is_winner ? "tuned" : "trial", s->current->name, event->device,
-            json_pack("{ss sf ss so}", "variant", event->variant, "rate", event->rate, "unit",
-                      s->setup.unit, "error", json_text(error))));
+        output_json(
+            json_device_event(is_winner ? "tuned" : "trial", s->current->name, event->device,
+                              json_pack("{ss sf ss so}", "variant", event->variant, "rate", rate,
+                                        "unit", s->setup.unit, "error", json_text(error))));
     else if (error)
-        output_line("  %14s  %s: %s", "dropped", event->variant, error);
+        output_line("  %17s  %s: %s", "dropped", event->variant, error);
     else
-        output_line("%c %14s  %s%s", is_winner ? '*' : ' ',
-                    format_rate(event->rate, s->setup.unit).text, event->variant,
-                    is_winner ? "  (chosen)" : "");
+        output_line("%c %17s  %s%s", is_winner ? '*' : ' ', format_rate(rate, s->setup.unit).text,
+                    event->variant, is_winner ? "  (chosen)" : "");
 }
 
 static bool listen(void *user, const ws_event *event)
@@ -54,7 +54,7 @@ const cli_command tune_command = {
     .summary = "check and time kernel variants, and save the fastest",
     .usage = "[WORKLOAD...] [OPTIONS]",
     .about = "Shows each variant with its rate. Later runs with the same options use the winner.\n"
-             "A workload is " WORKLOAD_NAMES "; the default is all.",
+             "A workload is " WORKLOAD_NAMES ";\nthe default is all.",
     .example = "warpsift tune scrypt",
     .options = options,
     .max_operands = 64,

@@ -1,6 +1,7 @@
 #include "report/progress.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "report/log.h"
@@ -14,24 +15,48 @@ double progress_rate(const ws_progress *progress)
                                  : 0;
 }
 
-void progress_show(progress_meter *meter, const ws_progress *progress, const char *rate)
+static bool redraws(const progress_meter *meter)
 {
-    static const char filled[] = "########################", empty[] = "........................";
-    if (progress->seconds < meter->shown_at + BAR_SECONDS)
-        return;
-    const bool is_terminal = log_is_terminal();
-    if (!is_terminal && progress->seconds < meter->shown_at + LINE_SECONDS)
-        return;
-    meter->shown_at = progress->seconds;
+    return !meter->is_plain && log_is_terminal();
+}
 
-    const double left = (double)(progress->end - progress->next), speed = progress_rate(progress);
-    const double share = 1 - left / (double)(progress->end - progress->start);
-    char line[160];
-    snprintf(line, sizeof line, "%5.1f%%  %s  %" PRIu64 " found  %s left", 100 * share, rate,
-             progress->found, speed > 0 ? format_duration(left / speed).text : "?");
-    const int width = (int)(share * (sizeof filled - 1));
-    if (is_terminal)
-        log_status("[%.*s%s] %s", width, filled, empty + width, line);
+bool progress_is_due(progress_meter *meter, double seconds)
+{
+    if (seconds < meter->shown_at + BAR_SECONDS ||
+        (seconds < meter->shown_at + LINE_SECONDS && !redraws(meter)))
+        return false;
+    meter->shown_at = seconds;
+    return true;
+}
+
+void progress_print_line(const progress_meter *meter, const char *line)
+{
+    if (redraws(meter))
+        log_status("%s", line);
     else
         log_info("%s", line);
+}
+
+void progress_print(const progress_meter *meter, double share, const char *rate, uint64_t found,
+                    double seconds_left)
+{
+    static const char filled[] = "########################", empty[] = "........................";
+    share = share > 1 ? 1 : share > 0 ? share : 0;
+    const int width = (int)(share * (sizeof filled - 1));
+    char bar[32] = "", line[200];
+    if (redraws(meter))
+        snprintf(bar, sizeof bar, "[%.*s%s] ", width, filled, empty + width);
+    snprintf(line, sizeof line, "%s%5.1f%%  %s  %" PRIu64 " found  %s left", bar, 100 * share, rate,
+             found,
+             isfinite(seconds_left) ? format_duration(seconds_left > 0 ? seconds_left : 0).text
+                                    : "?");
+    progress_print_line(meter, line);
+}
+
+void progress_show(progress_meter *meter, const ws_progress *progress, const char *rate)
+{
+    const double left = (double)(progress->end - progress->next);
+    if (progress_is_due(meter, progress->seconds))
+        progress_print(meter, 1 - left / (double)(progress->end - progress->start), rate,
+                       progress->found, left / progress_rate(progress));
 }

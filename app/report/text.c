@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -48,7 +49,7 @@ static short_text format_scaled(double value, double step, const char *const pre
 short_text format_rate(double rate, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    return format_scaled(rate, 1000, prefixes, unit);
+    return format_scaled(rate, strcmp(unit, CREDIT_UNIT) == 0 ? HUGE_VAL : 1000, prefixes, unit);
 }
 
 short_text format_bytes(uint64_t bytes)
@@ -69,5 +70,14 @@ short_text format_duration(double seconds)
         snprintf(out.text, sizeof out.text, "%luh %02lum", s / 3600, s / 60 % 60);
     else
         snprintf(out.text, sizeof out.text, "%.0f days", seconds / 86400);
+    return out;
+}
+
+short_text format_utc(time_t when)
+{
+    short_text out = {""};
+    struct tm parts;
+    if (gmtime_r(&when, &parts))
+        strftime(out.text, sizeof out.text, "%Y-%m-%d %H:%M:%S", &parts);
     return out;
 }

@@ -4,6 +4,11 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
+
+/* The rate of trial factoring. It has a prefix already, so format_rate adds none. */
+#define CREDIT_UNIT "GHz-d/day"
+#define SECONDS_A_DAY 86400.0
 
 typedef struct short_text {
     char text[48];
@@ -19,5 +24,6 @@ long_text printable(const char *text);
 short_text format_rate(double rate, const char *unit); /* 9.86 MH/s */
 short_text format_bytes(uint64_t bytes);               /* 12.4 GiB */
 short_text format_duration(double seconds);            /* 3m 07s */
+short_text format_utc(time_t when);                    /* 2026-01-02 03:04:05 */
 
 #endif
