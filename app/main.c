@@ -35,8 +35,16 @@ static int run_command(const cli_command *command, int argc, char **argv)
     return command->run(&args);
 }
 
+/* Under the name mfaktc, or one such as mfaktc.exe, the program is `warpsift factor`. */
+static bool is_named_mfaktc(const char *path)
+{
+    return strncmp(basename(path), "mfaktc", strlen("mfaktc")) == 0;
+}
+
 static int dispatch(int argc, char **argv)
 {
+    if (argc > 0 && is_named_mfaktc(argv[0]))
+        return run_command(&factor_command, argc, argv);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

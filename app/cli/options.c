@@ -33,6 +33,14 @@ static bool refuse(const cli_command *command, int code, const char *argument)
                      optopt && optopt < HELP_CODE ? letter : argument, command->name);
 }
 
+static void rewrite_aliases(const cli_command *command, int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        for (const cli_alias *alias = command->aliases; alias && alias->flag; alias++)
+            if (strcmp(argv[i], alias->flag) == 0)
+                argv[i] = alias->option;
+}
+
 bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv)
 {
     struct option longs[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, HELP_CODE}};
@@ -50,6 +58,7 @@ bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv
     *end = 'h'; /* last, so that a command's own -h wins */
 
     *args = (cli_args){.command = command};
+    rewrite_aliases(command, argc, argv);
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
         if (code == ':' || code == '?')

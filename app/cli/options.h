@@ -26,6 +26,12 @@ typedef struct cli_option {
     const char *help;
 } cli_option;
 
+/* A flag of another program that getopt cannot read, and the option that it stands for. */
+typedef struct cli_alias {
+    const char *flag;
+    char *option;
+} cli_alias;
+
 typedef struct cli_args {
     const struct cli_command *command;
     const char *values[MAX_OPTIONS];
@@ -41,6 +47,7 @@ typedef struct cli_command {
     const char *about;
     const char *example;
     const cli_option *options; /* ends with a row that has no name */
+    const cli_alias *aliases;  /* likewise; may be NULL */
     size_t max_operands;
     int (*run)(const cli_args *args);
 } cli_command;

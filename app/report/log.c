@@ -11,8 +11,10 @@
 #include "report/text.h"
 
 #define ERASE_LINE "\r\033[K"
+#define COPY_STATUS_SECONDS 10
 
 static bool is_quiet;
+static FILE *copy;
 static atomic_bool status_is_shown;
 
 void log_set_quiet(bool quiet)
@@ -32,6 +34,26 @@ void log_clear_status(void)
         fputs(ERASE_LINE, stderr);
 }
 
+bool log_copy_to(const char *path)
+{
+    copy = fopen(path, "ae");
+    return copy && setvbuf(copy, NULL, _IOLBF, 0) == 0;
+}
+
+void log_copy(const char *line)
+{
+    if (copy)
+        fprintf(copy, "%s\n", line);
+}
+
+static void write_line(const char *prefix, const char *line)
+{
+    log_clear_status();
+    fprintf(stderr, "%s%s\n", prefix, line);
+    if (copy)
+        fprintf(copy, "%s%s\n", prefix, line);
+}
+
 __attribute__((format(printf, 1, 0))) static long_text format_line(const char *format, va_list args)
 {
     long_text raw;
@@ -40,13 +62,12 @@ __attribute__((format(printf, 1, 0))) static long_text format_line(const char *f
 }
 
 /* The body of a logging function. */
-#define WRITE_LINE(prefix, format)                                         \
-    do {                                                                   \
-        va_list args;                                                      \
-        va_start(args, format);                                            \
-        log_clear_status();                                                \
-        fprintf(stderr, "%s%s\n", prefix, format_line(format, args).text); \
-        va_end(args);                                                      \
+#define WRITE_LINE(prefix, format)                          \
+    do {                                                    \
+        va_list args;                                       \
+        va_start(args, format);                             \
+        write_line(prefix, format_line(format, args).text); \
+        va_end(args);                                       \
     } while (0)
 
 void log_info(const char *format, ...)
@@ -74,8 +95,13 @@ void log_status(const char *format, ...)
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     va_list args;
     va_start(args, format);
-    fprintf(stderr, ERASE_LINE "%.*s", window.ws_col > 1 ? window.ws_col - 1 : 79,
-            format_line(format, args).text);
+    const long_text line = format_line(format, args);
     va_end(args);
+    static _Atomic time_t copied_at;
+    if (time(NULL) - copied_at >= COPY_STATUS_SECONDS) {
+        copied_at = time(NULL);
+        log_copy(line.text);
+    }
+    fprintf(stderr, ERASE_LINE "%.*s", window.ws_col > 1 ? window.ws_col - 1 : 79, line.text);
     status_is_shown = true;
 }

@@ -19,4 +19,10 @@ PRINTF_LIKE bool log_error(const char *format, ...);
 PRINTF_LIKE void log_status(const char *format, ...);
 void log_clear_status(void);
 
+/* From now on, appends what is shown to this file too: plain lines, and the status line now and
+ * then. Call it while no other thread logs. Returns false with errno set. */
+bool log_copy_to(const char *path);
+/* Adds a printable line from stdout to that file, if there is one. */
+void log_copy(const char *line);
+
 #endif

@@ -25,7 +25,9 @@ void output_line(const char *format, ...)
     vsnprintf(raw.text, sizeof raw.text, format, args);
     va_end(args);
     log_clear_status();
-    note(!write_error && puts(printable(raw.text).text) >= 0);
+    const long_text line = printable(raw.text);
+    log_copy(line.text);
+    note(!write_error && puts(line.text) >= 0);
 }
 
 void output_json(json_t *object)

@@ -1,0 +1,31 @@
+/* The checkpoints of mfaktc 0.24, so that a job can move between the two programs. One line:
+ *
+ *     M<p> <low> <high> 4620 0.24: <last class> <count> <factors, or 0> <milliseconds> <CRC-32> */
+#ifndef APP_GIMPS_CHECKPOINT_H
+#define APP_GIMPS_CHECKPOINT_H
+
+#include "gimps/factor_set.h"
+
+typedef struct checkpoint {
+    uint32_t last_class; /* it is finished, and so are all below it */
+    uint64_t milliseconds;
+    factor_set factors;
+} checkpoint;
+
+void checkpoint_format(buffer *text, const checkpoint *c, const ws_factor_job *job);
+
+/* Returns what is wrong, or NULL. Every factor is tested again: one that does not divide the number
+ * condemns the checkpoint, and one that is composite or outside the job is left out with a warning.
+ * The caller frees the factors in any case. */
+const char *checkpoint_parse(checkpoint *c, const ws_factor_job *job, const buffer *text);
+
+/* Returns false, with no factors, if there is no file, or after a warning if it is damaged. */
+bool checkpoint_load(checkpoint *c, const ws_factor_job *job);
+
+/* AutoPrimeNet looks for progress under the bit levels of the whole assignment, and then in
+ * M<p>.ckp. So `is_early`, for a stage that more will follow, keeps a copy under that name.
+ * Both return false after saying what went wrong. */
+bool checkpoint_save(const checkpoint *c, const ws_factor_job *job, bool is_early);
+bool checkpoint_remove(const ws_factor_job *job, bool is_early);
+
+#endif

@@ -1,0 +1,28 @@
+/* Reading and writing whole files so that a kill or a full disk leaves each one sound.
+ * Every function that returns false has said what went wrong. */
+#ifndef APP_GIMPS_FILES_H
+#define APP_GIMPS_FILES_H
+
+#include "gimps/buffer.h"
+
+#define MAX_FILE_BYTES ((size_t)64 << 20)
+
+bool file_exists(const char *path);
+
+/* Replaces the buffer's contents. A file that does not exist reads as empty. */
+bool file_read(buffer *contents, const char *path);
+
+/* Writes PATH.tmp, syncs it and renames it. It keeps the file's mode, and follows a link. */
+bool file_replace(const char *path, const buffer *contents);
+
+/* Writes in place with no sync, and removes the file if that fails. */
+bool file_write_quickly(const char *path, const buffer *contents);
+
+/* Appends whole lines and syncs them, or else leaves the file as it was. With `is_retry`, whatever
+ * an earlier attempt wrote of the same lines is not written again. */
+bool file_append(const char *path, const buffer *lines, bool is_retry);
+
+/* Removes the file, if it exists, and what file_replace may have left of it. */
+bool file_remove(const char *path);
+
+#endif

@@ -1,0 +1,30 @@
+/* The locks of mfaktc and AutoPrimeNet: whoever creates FILE.lck owns FILE until deleting it.
+ *
+ * Theirs are empty, so nothing shows whether the owner lives, and they are never broken. Ours hold
+ * an owner line and an flock from the moment they exist. The kernel drops the flock when the owner
+ * dies, so one of ours, from this host, with no flock on it, is certainly stale.
+ *
+ * Take worktodo.txt's lock before any other, as AutoPrimeNet does. */
+#ifndef APP_GIMPS_LOCK_H
+#define APP_GIMPS_LOCK_H
+
+#include <stdbool.h>
+
+typedef struct file_lock {
+    char path[64];
+    int fd;
+} file_lock;
+
+/* Waits for as long as it takes, and says so. Returns false on a signal, or after saying what went
+ * wrong. Until lock_release, a signal does not end the process. */
+bool lock_take(file_lock *lock, const char *file);
+void lock_release(file_lock *lock);
+
+/* Removes the file's lock if a dead warpsift left it. */
+void lock_clear_stale(const char *file);
+
+/* Keeps other warpsift processes from this folder's worktodo.txt until this one ends. Returns false
+ * after saying that one is here already. */
+bool lock_folder(void);
+
+#endif

@@ -1,0 +1,32 @@
+/* mfaktc.ini. Keys that tune mfaktc's kernels are accepted and mean nothing here. */
+#ifndef APP_GIMPS_SETTINGS_H
+#define APP_GIMPS_SETTINGS_H
+
+#include <stdint.h>
+
+#include "gimps/buffer.h"
+
+typedef enum stop_rule {
+    STOP_NEVER,
+    STOP_AFTER_STAGE,
+    STOP_AFTER_CLASS
+} stop_rule;
+
+typedef struct ini_text {
+    char text[200]; /* empty if it is not set */
+} ini_text;
+
+typedef struct ini_settings {
+    uint32_t stages, stop_after_factor, checkpoints, checkpoint_seconds, add_seconds;
+    uint32_t legacy_results, legacy_timestamps, timestamp_on_same_line;
+    uint32_t logging, print_mode;
+    ini_text user, computer, progress_header, progress_format;
+} ini_settings;
+
+/* The first line for a key wins. A bad line gets a warning, and a bad value the key's default. */
+void ini_settings_parse(ini_settings *ini, const buffer *text);
+
+/* With no file, the defaults. Returns false after saying why the file cannot be read. */
+bool ini_settings_load(ini_settings *ini);
+
+#endif

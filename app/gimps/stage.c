@@ -1,0 +1,310 @@
+#include "gimps/stage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "factoring/job.h"
+#include "gimps/checkpoint.h"
+#include "gimps/results.h"
+#include "gimps/status_line.h"
+#include "report/output.h"
+#include "report/progress.h"
+#include "signals.h"
+
+/* Low levels share a stage while it spans no more k than this. */
+#define MAX_MERGED_K ((uint64_t)250000000 * WS_FACTOR_MODULUS)
+/* Up to here the library settles a job at once, and its classes are not residues. */
+#define MAX_TINY_EXPONENT 11
+
+__extension__ typedef unsigned __int128 uint128;
+
+typedef struct stage {
+    factorer *factorer;
+    const ini_settings *ini;
+    const assignment *assignment;
+    ws_factor_job job;
+    ws_factor_layout layout;
+    progress_meter meter;
+    bool has_header;
+
+    uint32_t resumed_classes;
+    uint64_t resumed_milliseconds;
+    bool is_in_top_piece;
+    factor_set new_factors;
+
+    /* The signal thread may save a checkpoint, so these change only under signals_hold. */
+    factor_set factors;
+    uint32_t classes_done, saved_classes;
+    size_t saved_factors;
+    double seconds, saved_at;
+    bool cannot_save;
+} stage;
+
+static uint128 k_at(uint32_t bits, uint64_t exponent)
+{
+    return (((uint128)1 << bits) - 1) / 2 / exponent;
+}
+
+ws_factor_job stage_first(const ws_factor_job *assigned, const ini_settings *ini)
+{
+    ws_factor_job job = *assigned;
+    while (ini->stages && job.high_bits > job.low_bits + 1 &&
+           k_at(job.high_bits, job.exponent) - k_at(job.low_bits, job.exponent) > MAX_MERGED_K)
+        job.high_bits--;
+    return job;
+}
+
+static bool keeps_checkpoints(const stage *s)
+{
+    return s->ini->checkpoints && s->job.exponent > MAX_TINY_EXPONENT;
+}
+
+static uint32_t last_class(const stage *s)
+{
+    return s->classes_done ? s->layout.classes[s->classes_done - 1] : 0;
+}
+
+/* A factor from an unfinished class is left out: whoever resumes will find it again. */
+static void save(stage *s, bool even_if_recent)
+{
+    if (!keeps_checkpoints(s) || s->cannot_save || s->classes_done == s->saved_classes)
+        return;
+    checkpoint c = {last_class(s),
+                    s->resumed_milliseconds + (uint64_t)(1000 * s->seconds),
+                    {.failed = s->factors.failed}};
+    for (size_t i = 0; i < s->factors.count; i++)
+        if (s->factors.items[i].k % WS_FACTOR_MODULUS <= c.last_class)
+            factor_set_add(&c.factors, &s->factors.items[i]);
+    if (even_if_recent || c.factors.count > s->saved_factors ||
+        s->seconds >= s->saved_at + s->ini->checkpoint_seconds) {
+        s->cannot_save =
+            !checkpoint_save(&c, &s->job, s->job.high_bits < s->assignment->job.high_bits);
+        s->saved_classes = s->classes_done;
+        s->saved_factors = c.factors.count;
+        s->saved_at = s->seconds;
+    }
+    factor_set_free(&c.factors);
+}
+
+static void save_and_say_how_far(void *user)
+{
+    stage *s = user;
+    signals_hold();
+    save(s, true);
+    const bool is_saved = keeps_checkpoints(s) && s->classes_done && !s->cannot_save;
+    log_warning("stopped %s from 2^%" PRIu32 " to 2^%" PRIu32 " after %" PRIu32 " of %d classes%s",
+                job_number(&s->job).text, s->job.low_bits, s->job.high_bits, s->classes_done,
+                WS_FACTOR_CLASSES, is_saved ? ", which are in its checkpoint" : "");
+    signals_release();
+}
+
+static void announce(stage *s, const ws_factor *factor)
+{
+    const bool is_known = assignment_knows(s->assignment, factor);
+    if (!is_known)
+        factor_set_add(&s->new_factors, factor);
+    if (s->factorer->setup->json)
+        factorer_print_json(is_known ? "known" : "found", &s->job, factor);
+    else if (is_known)
+        output_line("%s: %s is already known", job_number(&s->job).text, factor->decimal);
+    else
+        output_line("%s has a factor: %s", job_number(&s->job).text, factor->decimal);
+}
+
+static bool wants_more(const stage *s)
+{
+    return s->ini->stop_after_factor != STOP_AFTER_CLASS || s->new_factors.count == 0;
+}
+
+static bool on_factor(void *user, const ws_factor *factor)
+{
+    stage *s = user;
+    signals_hold();
+    const bool is_fresh = factor_set_add(&s->factors, factor);
+    signals_release();
+    if (is_fresh) {
+        announce(s, factor);
+        factorer_log_factor(s->factorer, factor);
+    }
+    return wants_more(s);
+}
+
+static void show_progress(stage *s)
+{
+    const factorer *f = s->factorer;
+    const double whole = s->layout.ghz_days, rate = factorer_rate(f);
+    const double share = (double)s->resumed_classes / WS_FACTOR_CLASSES + f->ghz_days / whole;
+    const double whole_seconds = whole * SECONDS_A_DAY / rate, left = (1 - share) * whole_seconds;
+    if (!*s->ini->progress_format.text) {
+        progress_print(&s->meter, share, format_rate(rate, CREDIT_UNIT).text, s->factors.count,
+                       left);
+        return;
+    }
+    if (!s->has_header && *s->ini->progress_header.text)
+        log_info("%s", s->ini->progress_header.text);
+    s->has_header = true;
+    buffer line = {0};
+    status_line_format(&line, s->ini,
+                       &(stage_status){&s->job, last_class(s), s->classes_done,
+                                       s->layout.items_per_class, share, rate,
+                                       whole_seconds / WS_FACTOR_CLASSES,
+                                       (double)s->resumed_milliseconds / 1000 + s->seconds, left});
+    progress_print_line(&s->meter, buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void on_progress(void *user)
+{
+    stage *s = user;
+    const factorer *f = s->factorer;
+    signals_hold();
+    s->seconds = f->seconds;
+    if (s->is_in_top_piece)
+        s->classes_done = f->classes_done;
+    if (s->classes_done < WS_FACTOR_CLASSES)
+        save(s, false);
+    const bool must_stop = s->cannot_save;
+    signals_release();
+    if (must_stop)
+        ws_cancel(f->setup->ctx);
+    else if (f->ghz_days > 0 && progress_is_due(&s->meter, f->seconds))
+        show_progress(s);
+}
+
+static void resume(stage *s)
+{
+    checkpoint c;
+    if (!keeps_checkpoints(s) || !checkpoint_load(&c, &s->job))
+        return;
+    while (s->classes_done < WS_FACTOR_CLASSES &&
+           s->layout.classes[s->classes_done] <= c.last_class)
+        s->classes_done++;
+    s->resumed_classes = s->saved_classes = s->classes_done;
+    s->resumed_milliseconds = c.milliseconds;
+    s->factors = c.factors;
+    s->saved_factors = c.factors.count;
+    log_info("Resuming from the checkpoint, after class %" PRIu32 " (%" PRIu32 " of %d done).",
+             c.last_class, s->classes_done, WS_FACTOR_CLASSES);
+    for (size_t i = 0; i < s->factors.count; i++)
+        announce(s, &s->factors.items[i]);
+}
+
+/* The levels that the fast arithmetic cannot take along with the top ones are a small share of the
+ * work. They go first, so that a class of the top piece finishes that class of the whole stage. */
+static ws_status search(stage *s)
+{
+    const uint32_t top = job_top_piece_start(&s->job);
+    ws_status status = WS_OK;
+    for (ws_factor_job piece = s->job; status == WS_OK && wants_more(s) && !s->is_in_top_piece;
+         piece.low_bits = piece.high_bits) {
+        s->is_in_top_piece = piece.low_bits == top;
+        piece.high_bits =
+            s->is_in_top_piece ? s->job.high_bits : job_piece_end(piece.low_bits, top);
+        status = factorer_run(s->factorer, &piece, s->resumed_classes);
+    }
+    if (status == WS_OK && s->is_in_top_piece) {
+        signals_hold();
+        s->classes_done = s->factorer->classes_done;
+        signals_release();
+    }
+    return status;
+}
+
+static void print_result(const stage *s, const stage_result *r)
+{
+    const factorer *f = s->factorer;
+    const size_t found = s->new_factors.count, known = s->factors.count - found;
+    if (f->setup->json) {
+        output_json(json_pack("{ss so si si sb sI sI sf sf sf ss}", "event", "result", "exponent",
+                              json_decimal(s->job.exponent), "low_bits", (int)s->job.low_bits,
+                              "high_bits", (int)s->job.high_bits, "complete", r->is_complete,
+                              "found", (json_int_t)found, "known", (json_int_t)known, "ghz_days",
+                              f->ghz_days, "seconds", f->seconds, "rate", factorer_rate(f), "unit",
+                              CREDIT_UNIT));
+        return;
+    }
+    char outcome[64];
+    if (found)
+        snprintf(outcome, sizeof outcome, "found %zu factor%s", found, found == 1 ? "" : "s");
+    else
+        snprintf(outcome, sizeof outcome, "%s", known ? "only known factors" : "no factor");
+    output_line("%s for %s from 2^%" PRIu32 " to 2^%" PRIu32 "%s [%s, %s]", outcome,
+                job_number(&s->job).text, s->job.low_bits, s->job.high_bits,
+                r->is_complete ? "" : " (partially tested)", format_duration(f->seconds).text,
+                format_rate(factorer_rate(f), CREDIT_UNIT).text);
+}
+
+static void record(const stage *s, journal *j)
+{
+    const factorer *f = s->factorer;
+    ws_factor_job top = s->job;
+    top.low_bits = job_top_piece_start(&s->job);
+    const char *kernel = *f->variant ? ws_factor_arithmetic(&top, f->variant) : NULL;
+    const stage_result result = {
+        .job = s->job,
+        /* With nothing new, the known factors keep the line from saying "no factor". */
+        .factors = s->new_factors.count ? &s->new_factors : &s->factors,
+        .is_complete = s->classes_done == WS_FACTOR_CLASSES,
+        .aid = s->assignment->aid,
+        .program = kernel ? result_this_program(kernel, ws_backend_name(f->backend))
+                          : result_this_program("none", "host"),
+        .when = time(NULL),
+    };
+    result_format_json(&j->results, &result, s->ini);
+    if (s->ini->legacy_results && !s->job.wagstaff)
+        result_format_legacy(&j->legacy_results, &result, s->ini);
+
+    const ws_factor_job *assigned = &s->assignment->job;
+    const bool drops_rest = s->new_factors.count && s->ini->stop_after_factor != STOP_NEVER;
+    j->edits[j->count++] = (worktodo_edit){*assigned, s->job.high_bits,
+                                           drops_rest ? assigned->high_bits : s->job.high_bits};
+    print_result(s, &result);
+}
+
+static int work(stage *s)
+{
+    const setup *shared = s->factorer->setup;
+    ws_status status = ws_factor_describe(shared->ctx, &s->layout, &s->job);
+    if (status != WS_OK)
+        return setup_conclude(shared, status);
+    factorer_log_job(&s->job, &s->layout);
+    resume(s);
+
+    factorer_begin(s->factorer, (factorer_client){on_factor, on_progress, s});
+    signals_watch(shared->ctx, save_and_say_how_far, s);
+    status = search(s);
+    if (status != WS_OK && (status == WS_CANCELLED || s->classes_done > s->resumed_classes)) {
+        signals_hold();
+        save_and_say_how_far(s);
+        signals_watch(shared->ctx, NULL, NULL);
+        signals_release();
+    }
+    signals_watch(shared->ctx, NULL, NULL);
+
+    if (s->factors.failed || s->new_factors.failed)
+        log_error("out of memory");
+    else if (!s->cannot_save)
+        return status == WS_OK ? EXIT_DONE : setup_conclude(shared, status);
+    return EXIT_FAILED;
+}
+
+int stage_run(factorer *f, journal *j, stage_totals *totals, const assignment *a,
+              const ini_settings *ini)
+{
+    stage s = {.factorer = f,
+               .ini = ini,
+               .assignment = a,
+               .job = stage_first(&a->job, ini),
+               .meter.is_plain = !ini->print_mode};
+    const int result = work(&s);
+    if (result == EXIT_DONE) {
+        record(&s, j);
+        totals->stages++;
+    }
+    totals->new_factors += s.new_factors.count;
+    totals->ghz_days += f->ghz_days;
+    factorer_begin(f, (factorer_client){0});
+    factor_set_free(&s.factors);
+    factor_set_free(&s.new_factors);
+    return result;
+}

@@ -1,0 +1,68 @@
+/* The text of worktodo.txt: lines of the form
+ *
+ *     Factor=[KEY,]EXPONENT,LOW,HIGH[,"KNOWN,KNOWN"] [// comment]
+ *
+ * among others that are not ours. An edit touches one line and leaves every other byte alone. */
+#ifndef APP_GIMPS_WORKTODO_H
+#define APP_GIMPS_WORKTODO_H
+
+#include <warpsift/factor.h>
+
+#include "gimps/buffer.h"
+
+#define WORKTODO_FILE "worktodo.txt"
+#define WORKTODO_ADD_FILE "worktodo.add"
+
+/* Part of a text, and valid as long as that is unchanged. */
+typedef struct span {
+    const char *start, *end;
+} span;
+
+typedef struct assignment {
+    ws_factor_job job;
+    char aid[33]; /* the key if it is 32 hex digits, else empty */
+    span known;   /* decimal numbers, with commas and blanks between */
+} assignment;
+
+typedef enum line_kind {
+    LINE_COMMENT, /* or blank */
+    LINE_FOREIGN,
+    LINE_MALFORMED,
+    LINE_ASSIGNMENT /* in form: the library may still refuse its numbers */
+} line_kind;
+
+/* Zero it to start from the top. */
+typedef struct worktodo_line {
+    size_t number;
+    span text;
+    const char *next; /* past the line ending */
+    line_kind kind;
+    const char *problem; /* if it is malformed */
+    assignment assignment;
+    span low_bits;
+} worktodo_line;
+
+/* A finished stage: the assignment goes on from next_bits, and is over if that is its upper end. */
+typedef struct worktodo_edit {
+    ws_factor_job job;
+    uint32_t stage_bits,
+        next_bits; /* where the stage ended; the same, unless the rest is dropped */
+} worktodo_edit;
+
+/* Moves to the next line, and returns false past the last. */
+bool worktodo_next(worktodo_line *line, const buffer *text);
+
+/* Edits the first line with the job's exponent and bit levels. Returns whether there is one. */
+bool worktodo_apply(buffer *text, const worktodo_edit *edit);
+
+/* Appends the lines of worktodo.add, unless the text ends with them already, as it does after a
+ * kill between the merge and the removal of that file. Returns whether the text changed. */
+bool worktodo_merge(buffer *text, const buffer *additions);
+
+/* Whether it starts with the byte order mark of UTF-16. */
+bool is_utf16(const buffer *text);
+
+/* Whether the factor is one of the assignment's known factors, or divides one. */
+bool assignment_knows(const assignment *a, const ws_factor *factor);
+
+#endif
