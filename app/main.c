@@ -6,8 +6,8 @@
 #include "report/output.h"
 #include "signals.h"
 
-static const cli_command *const commands[] = {&nonce_command, &devices_command, &selftest_command,
-                                              &tune_command, &bench_command};
+static const cli_command *const commands[] = {&nonce_command,    &factor_command, &devices_command,
+                                              &selftest_command, &tune_command,   &bench_command};
 
 static void print_usage(FILE *to)
 {
@@ -35,8 +35,16 @@ static int run_command(const cli_command *command, int argc, char **argv)
     return command->run(&args);
 }
 
+/* Under the name mfaktc, or one such as mfaktc.exe, the program is `warpsift factor`. */
+static bool is_named_mfaktc(const char *path)
+{
+    return strncmp(basename(path), "mfaktc", strlen("mfaktc")) == 0;
+}
+
 static int dispatch(int argc, char **argv)
 {
+    if (argc > 0 && is_named_mfaktc(argv[0]))
+        return run_command(&factor_command, argc, argv);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
