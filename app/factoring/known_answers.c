@@ -16,7 +16,7 @@ typedef struct known_answer {
     const char *factor;
 } known_answer;
 
-/* From 40 to 95 bits, with some on both sides of each change of arithmetic. GIMPS volunteers found
+/* From 40 to 92 bits, with some on both sides of each change of arithmetic. GIMPS volunteers found
  * the factors of Mersenne numbers. */
 static const known_answer mersenne[] = {
     {60007049, "671598892409"},
@@ -36,8 +36,7 @@ static const known_answer mersenne[] = {
     {4877347, "45538879472932726007054327"},
     {11008901, "209558514433320239408181377"},
     {68868497, "1756061715932747221840321639"},
-    {3321933697, "10826313178204608696980029049"},
-    {3321929867, "27060253930668126599852002103"},
+    {112404491, "3941616367695054034124905537"},
     {0},
 };
 

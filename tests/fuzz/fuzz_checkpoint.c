@@ -1,0 +1,32 @@
+/* Checkpoints, bare and with a good heading and checksum, so that the fields are reached. */
+#include <zlib.h>
+
+#include "fuzz.h"
+#include "gimps/checkpoint.h"
+
+static void parse(const buffer *text)
+{
+    static const ws_factor_job job = {29, 1, 20}; /* its factors are 233, 1103 and 2089 */
+    checkpoint c;
+    if (!checkpoint_parse(&c, &job, text)) {
+        REQUIRE(c.last_class < WS_FACTOR_MODULUS && c.factors.count <= 3);
+        for (size_t i = 0; i < c.factors.count; i++)
+            REQUIRE(((1u << 29) - 1) % (58 * c.factors.items[i].k + 1) == 0);
+    }
+    factor_set_free(&c.factors);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+    static const char *const starts[] = {"", "M29 1 20 4620 ", "M29 1 20 4620 0.24: 7 2 233,"};
+    for (size_t i = 0; i < WS_COUNT(starts); i++) {
+        buffer text = {0};
+        buffer_printf(&text, "%s", starts[i]);
+        buffer_append(&text, (const char *)data, size);
+        parse(&text);
+        buffer_printf(&text, " %08lX", crc32_z(0, (const Bytef *)text.data, text.bytes));
+        parse(&text);
+        buffer_free(&text);
+    }
+    return 0;
+}

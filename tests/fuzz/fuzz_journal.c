@@ -1,0 +1,28 @@
+/* The journal of results that are not yet filed. What is accepted must survive being written. */
+#include "fuzz.h"
+#include "gimps/journal.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+    static const char *const around[][2] = {
+        {"", ""},
+        {"{\"results\":\"\",\"legacy_results\":\"\",\"edits\":[[\"7\",false,1,9,", "]]}"},
+    };
+    for (size_t i = 0; i < WS_COUNT(around); i++) {
+        static journal first, second;
+        buffer text = {0}, again = {0};
+        buffer_printf(&text, "%s", around[i][0]);
+        buffer_append(&text, (const char *)data, size);
+        buffer_printf(&text, "%s", around[i][1]);
+        if (journal_parse(&first, &text)) {
+            journal_format(&again, &first);
+            REQUIRE(journal_parse(&second, &again) && second.count == first.count);
+            REQUIRE(buffer_equals(&first.results, &second.results));
+        }
+        journal_clear(&first);
+        journal_clear(&second);
+        buffer_free(&text);
+        buffer_free(&again);
+    }
+    return 0;
+}
