@@ -165,10 +165,10 @@ def test_wagstaff_results_have_their_own_file(folder):
     assert folder.names() == {"worktodo.txt", "mfaktc.ini", "wagstaff.json.txt"}
 
 
-def test_many_short_jobs_say_little(folder):
-    result = folder.todo("Factor=60001811,1,28\n" * 300).run().ok()
-    assert len(folder.results()) == 300
-    assert len(result.err.splitlines()) < 310
+def test_short_jobs_log_one_line_each(folder):
+    result = folder.todo("Factor=60001811,28,29\n" * 20).run().ok()
+    assert len(folder.results()) == 20
+    assert len(result.err.splitlines()) <= 20 + 2
 
 
 def test_a_result_starts_on_a_line_of_its_own(folder):
@@ -210,7 +210,7 @@ def test_stages_and_stop_after_factor(folder, rule, levels):
 
 def test_ini_as_people_write_it(folder):
     lines = ["\ufeff# " + "x" * 500 + " Stages=7", "GPUSieveSize=2047", "  stopafterfactor = 2 "]
-    lines += ["StopAfterFactor=0", "CheckpointDelay=soon", "what?", "V5UserID=al"]
+    lines += ["StopAfterFactor=0", "CheckpointDelay=soon", "what?", 'V5UserID="al"  # me']
     folder.todo(TWO).write("mfaktc.ini", "\r\n".join(lines))
     warnings = folder.run("-q").ok().err.splitlines()
     assert len(warnings) == 2

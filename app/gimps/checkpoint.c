@@ -1,5 +1,6 @@
 #include "gimps/checkpoint.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -117,7 +118,7 @@ const char *checkpoint_parse(checkpoint *c, const ws_factor_job *job, const buff
     *c = (checkpoint){0};
     const char *line = buffer_text(text);
     size_t bytes = text->bytes;
-    while (bytes && (line[bytes - 1] == '\n' || line[bytes - 1] == '\r'))
+    while (bytes && isspace((unsigned char)line[bytes - 1]))
         bytes--;
     if (bytes <= CRC_DIGITS || memchr(line, '\0', bytes))
         return BAD_FORM;

@@ -1,5 +1,6 @@
 #include "gimps/settings.h"
 
+#include <ctype.h>
 #include <ini.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@ static const struct key {
     const char *name;
     size_t offset;
     uint32_t fallback, max;
+    bool is_verbatim;
 } keys[] = {
     {"Stages", FIELD(stages), 1, 1},
     {"StopAfterFactor", FIELD(stop_after_factor), STOP_AFTER_STAGE, STOP_AFTER_CLASS},
@@ -33,8 +35,8 @@ static const struct key {
     {"PrintMode", FIELD(print_mode), 1, 1},
     {"V5UserID", FIELD(user)},
     {"ComputerID", FIELD(computer)},
-    {"ProgressHeader", FIELD(progress_header)},
-    {"ProgressFormat", FIELD(progress_format)},
+    {"ProgressHeader", FIELD(progress_header), .is_verbatim = true},
+    {"ProgressFormat", FIELD(progress_format), .is_verbatim = true},
 };
 
 typedef struct reader {
@@ -68,6 +70,24 @@ static char *next_line(char *line, int room, void *user)
     return line;
 }
 
+/* Drops a comment after the value, and then quotes around it. */
+static ini_text bare_value(const char *value)
+{
+    size_t length = 0;
+    while (value[length] &&
+           !(value[length] == '#' && (!length || isblank((unsigned char)value[length - 1]))))
+        length++;
+    while (length && isblank((unsigned char)value[length - 1]))
+        length--;
+    if (length >= 2 && strchr("\"'", *value) && value[length - 1] == *value) {
+        value++;
+        length -= 2;
+    }
+    ini_text out;
+    snprintf(out.text, sizeof out.text, "%.*s", (int)length, value);
+    return out;
+}
+
 static void read_number(const reader *r, const struct key *key, const char *text)
 {
     char *rest;
@@ -90,10 +110,12 @@ static int on_key(void *user, const char *section, const char *name, const char 
         if (r->is_set[i] || !value || strcasecmp(name, keys[i].name) != 0)
             continue;
         r->is_set[i] = true;
+        const ini_text bare = bare_value(value);
         if (keys[i].max)
-            read_number(r, &keys[i], value);
+            read_number(r, &keys[i], bare.text);
         else
-            snprintf((char *)r->ini + keys[i].offset, sizeof(ini_text), "%s", value);
+            snprintf((char *)r->ini + keys[i].offset, sizeof(ini_text), "%s",
+                     keys[i].is_verbatim ? value : bare.text);
     }
     return 1;
 }
