@@ -8,7 +8,7 @@ bundle=$build/bundle
 rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,scripts,tests}
 
-programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/gmp_loop)
+programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/{find_factors,gmp_loop})
 cp "${programs[@]}" "$bundle"
 cp -r bench docs README.md LICENSE "$bundle"
 cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"

@@ -30,3 +30,12 @@ count=$(affordable scrypt 100000000)
 echo "Searching $count nonces of Litecoin's genesis header for proofs of work:" >&2
 expect "$nonce" nonce --algo scrypt --header "$header" --start $((nonce - count + 1)) --count "$count"
 echo "$nonce is the nonce of the real block." >&2
+
+# A GPU does the whole bit level in a second or two. One GHz-day a day covers 29 million k a second.
+factor=180620316395899877719
+k=1777608657747
+reach=$(affordable factor 1000000)
+reach=$((reach * 14000000 < k - 1 ? reach * 14000000 : k - 1))
+echo >&2
+echo "Searching for a factor of 2^50804297 - 1 between 2^67 and 2^68:" >&2
+expect "$factor" factor 50804297 67 68 --k-range $((k - reach)):$((k + reach))

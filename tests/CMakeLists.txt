@@ -7,11 +7,14 @@ file(GLOB tests CONFIGURE_DEPENDS c/test_*.c)
 foreach(source IN LISTS tests)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
-  target_link_libraries(${name} PRIVATE app internal PkgConfig::CMOCKA PkgConfig::CRYPTO)
+  target_link_libraries(${name} PRIVATE app internal PkgConfig::CMOCKA PkgConfig::CRYPTO
+                                        PkgConfig::GMP m)
 endforeach()
 
-add_executable(planted support/planted.c)
-target_link_libraries(planted PRIVATE app internal)
+foreach(name planted find_factors)
+  add_executable(${name} support/${name}.c)
+  target_link_libraries(${name} PRIVATE app internal)
+endforeach()
 
 add_library(fake_cuda SHARED support/fake_cuda.c)
 target_link_libraries(fake_cuda PRIVATE internal)

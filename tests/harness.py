@@ -53,9 +53,9 @@ def start(*args, program="warpsift", env=None, **popen):
     return subprocess.Popen(command, env=environment(**(env or {})), encoding="utf-8", **popen)
 
 
-def finish(process):
+def finish(process, stdin=None):
     try:
-        out, err = process.communicate(timeout=TIMEOUT)
+        out, err = process.communicate(stdin, timeout=TIMEOUT)
     finally:
         process.kill()
     return Result(process.returncode, out or "", err or "")

@@ -4,6 +4,8 @@
 set -uo pipefail
 warpsift=$1
 cases=(
+    "factor --variant family=1"
+    "factor --variant family=2,wide=1,blocks=32,block=32,tile=2,depth=15"
     "sha256d --variant blocks=1"
     "scrypt:8 --memory 3M --variant block=768,gap=1"
     "scrypt:8 --memory 2M --variant block=768,gap=3"

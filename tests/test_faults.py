@@ -1,6 +1,8 @@
 """A device that gives wrong hashes, or none, is caught; and a search that is stopped says where."""
 
 import signal
+import subprocess
+import time
 
 import pytest
 from harness import finish, run
@@ -95,6 +97,31 @@ def test_a_stopped_search_says_exactly_how_far_it_got(backend, number):
     assert stopped["event"] == "stopped"
     assert f"--start {stopped['next']} " in err
     assert finds(result) == expected("sha256d", header, 0, stopped["next"], target)
+
+
+def test_a_reader_that_stalls_cannot_keep_it_from_stopping(cpu):
+    args = nonce_args("sha256d", LITECOIN, 0, END, one_in(1))
+    process = cpu.start(*args, stderr=subprocess.STDOUT)
+    while b"found" not in process.stdout.buffer.read(1000):
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 130
+
+
+def test_a_stop_among_many_finds_loses_and_repeats_none(cpu, tmp_path):
+    with open(tmp_path / "out", "w") as out:
+        process = cpu.start(*nonce_args("sha256d", LITECOIN, 0, END, one_in(1)), stdout=out)
+        while (tmp_path / "out").stat().st_size < 3 << 20 and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        result = finish(process)
+    result.out = (tmp_path / "out").read_text()
+    assert [nonce for nonce, _ in finds(result)] == list(range(result.events("stopped")[0]["next"]))
+
+
+def test_tuning_keeps_within_the_memory_that_can_be_had(cpu, tmp_path):
+    env = {"WARPSIFT_FAULT": "full:2", "WARPSIFT_CACHE_DIR": tmp_path}
+    assert cpu.run("tune", "scrypt:4096", "--json", "--seconds", 2, env=env).ok().events("tuned")
 
 
 def test_a_hash_that_takes_seconds_can_be_stopped(backend):

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+from factors import Job, search
 from harness import BUILD, ROOT, Target, run
 
 pytestmark = pytest.mark.tooling
@@ -15,6 +16,8 @@ OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
 
 # Between them these take every branch of the kernels' knobs. Oclgrind needs them tiny.
 CASES = [
+    ("factor", "block=64,tile=1,depth=8,family=1,wide=1,interleave=1"),
+    ("factor", "block=32,tile=1,depth=8,family=2,interleave=1"),
     ("sha256d", "block=64,blocks=1"),
     ("scrypt:4", "block=64,gap=1"),
     ("scrypt:4", "block=64,gap=3,park=1"),
@@ -22,6 +25,8 @@ CASES = [
 ]
 # What a GPU runs by default, and its other loops.
 GPU_CASES = [
+    ("factor", "family=1"),
+    ("factor", "family=2"),
     ("sha256d", ""),
     ("scrypt", "gap=1"),
     ("scrypt", "gap=4"),
@@ -59,6 +64,13 @@ def oclgrind(tmp_path):
 def test_oclgrind_finds_nothing(oclgrind, tmp_path, workload, knobs):
     oclgrind.run("selftest", workload, "--variant", knobs, "--memory", "60K").ok()
     # Oclgrind exits with 0 whatever it finds.
+    assert (tmp_path / "log").read_text() == ""
+
+
+def test_oclgrind_finds_nothing_from_tile_to_tile(oclgrind, tmp_path):
+    """Each class is a tile, and the self-test brings in every size of sieve prime."""
+    job = Job(50804297, 67, 68, 0, 1777608657747, 1777608657747 + 9000, items=12)
+    assert search(oclgrind, [job], "block=64,tile=2,depth=15,family=1") == [[]]
     assert (tmp_path / "log").read_text() == ""
 
 
@@ -100,7 +112,7 @@ def nvrtc(fake_cuda):
 
 def assert_launches(target, workload, knobs, arch):
     result = target.run("selftest", workload, "--variant", knobs, env={"FAKE_CUDA_ARCH": arch})
-    assert "it tested 0" in result.out, result.err
+    assert "tested 0" in result.out, result.err
 
 
 @pytest.mark.parametrize("arch", [75, 90, 120])

@@ -102,7 +102,6 @@ DEVICE void power_in_doubles(residue *out, const candidate *q, int count, const 
                               zero, zero, zero, false, &m[i], args, is_wide);
     }
     /* The closing 1 ends the last run of plain squarings, so those need only one test each. */
-    NO_UNROLL
     for (u64 doublings = args->doublings;;) {
         NO_UNROLL
         for (; !(doublings >> 63); doublings <<= 1) {

@@ -46,22 +46,23 @@ DEVICE u32 test_survivors(GLOBAL factor_report *report, const SHARED u32 *map,
     u32 tested = 0;
     NO_UNROLL
     for (;;) {
-        u32 rows[INTERLEAVE], taken = 0;
+        /* A slot with no survivor computes on some other number, and its result is ignored. */
+        u32 rows[INTERLEAVE];
+        bool is_real[INTERLEAVE];
         candidate q[INTERLEAVE];
+        if (!team_keep_going(mine.word < tile_words(t)))
+            return tested;
         UNROLL
         for (int i = 0; i < INTERLEAVE; i++) {
-            rows[i] = 0;
-            taken += next_survivor(&rows[i], &mine, map, tile_words(t), next_word);
+            is_real[i] = next_survivor(&rows[i], &mine, map, tile_words(t), next_word);
+            tested += is_real[i];
             q[i] = candidate_at(&candidates, rows[i]);
         }
-        if (!team_keep_going(taken > 0))
-            return tested;
         residue results[INTERLEAVE];
         power(results, q, &args->power);
-        tested += taken;
         UNROLL
-        for (u32 i = 0; i < INTERLEAVE; i++)
-            if ((results[i].may_divide || rows[i] - t->window < t->window_count) && i < taken)
+        for (int i = 0; i < INTERLEAVE; i++)
+            if ((results[i].may_divide || rows[i] - t->window < t->window_count) && is_real[i])
                 record(report, t->item + rows[i], &results[i]);
     }
 }

@@ -37,7 +37,7 @@ DEVICE limb_modulus make_limb_modulus(candidate q, int limbs)
 DEVICE void reduce_limbs(limb x[MAX_LIMBS], bool squares, u32 shift, const limb_modulus *m,
                          int limbs)
 {
-    limb once[MAX_LIMBS], twice[MAX_LIMBS], digits[MAX_LIMBS], result[MAX_LIMBS];
+    limb once[MAX_LIMBS], twice[MAX_LIMBS], digits[MAX_LIMBS] = {0}, result[MAX_LIMBS] = {0};
     UNROLL
     for (int i = 0; i < limbs; i++) {
         once[i] = x[i] << shift;

@@ -19,6 +19,8 @@ DEVICE u32 tile_words(const tile *t)
 /* Writes every word afresh. Rows past the last candidate count as struck. */
 DEVICE void lay_tiny_primes(SHARED u32 *map, const tile *t, sieve_table table, u64 exponent)
 {
+    if (thread_index() >= tile_words(t))
+        return;
     u32 hits[TINY_PRIMES], patterns[TINY_PRIMES];
     UNROLL
     for (int i = 0; i < TINY_PRIMES; i++) {
@@ -104,17 +106,18 @@ typedef struct survivors {
     u32 word, bits;
 } survivors;
 
+/* false if the tile is used up, or if the word that it took happens to be empty. */
 DEVICE bool next_survivor(u32 *row, survivors *s, const SHARED u32 *map, u32 words,
                           SHARED u32 *next_word)
 {
-    while (s->bits == 0 && s->word < words) {
+    if (s->bits == 0) {
         s->word = atomic_take_next(next_word);
-        s->bits = s->word < words ? ~map[s->word] : 0;
+        if (s->word < words)
+            s->bits = ~map[s->word];
     }
-    if (s->bits == 0)
-        return false;
-    const u32 bit = highest_bit(s->bits);
-    s->bits ^= 1u << bit;
+    const bool has_one = s->bits != 0;
+    const u32 bit = highest_bit(s->bits | 1);
+    s->bits &= ~(1u << bit);
     *row = 32 * s->word + bit;
-    return true;
+    return has_one;
 }

@@ -39,7 +39,9 @@ static ws_status test(ws_context *ctx, ws_search **search, ws_backend backend, c
     faulty = *real;
     faulty.compile = compile_with_fault;
     dev->ops = &faulty;
-    WS_TRY(ws_nonce_search_create(ctx, search, argv[2], NULL, NULL));
+    WS_TRY(strcmp(argv[2], "factor") == 0
+               ? ws_factor_search_create(ctx, search, NULL, NULL)
+               : ws_nonce_search_create(ctx, search, argv[2], NULL, NULL));
     WS_TRY(ws_search_set_variant(*search, argv[3]));
     return ws_search_selftest(*search);
 }

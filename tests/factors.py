@@ -1,0 +1,61 @@
+"""Factoring jobs, and the independent answers for them: Python's own integers."""
+
+import subprocess
+from typing import NamedTuple
+
+from harness import finish, start
+
+# Each arithmetic's knobs, and the bit lengths at which it must serve a single level.
+ARITHMETICS = {
+    "double76": ("family=1,wide=0", range(61, 77)),
+    "double94": ("family=1,wide=1", range(61, 95)),
+    "integer87": ("family=2,wide=0", range(88)),
+    "integer96": ("family=2,wide=1", range(97)),
+}
+
+
+class Job(NamedTuple):
+    p: int
+    low: int
+    high: int
+    wagstaff: int = 0
+    first_k: int = 0
+    last_k: int = 0
+    items: int = 0
+
+
+def is_prime(n):
+    """Miller-Rabin: certain below 2^81, and as good as certain above."""
+    bases = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+    if n < 2 or any(n % base == 0 for base in bases):
+        return n in bases
+    twos = ((n - 1) & (1 - n)).bit_length() - 1
+    odd = (n - 1) >> twos
+    return all(
+        pow(base, odd, n) == 1 or any(pow(base, odd << i, n) == n - 1 for i in range(twos))
+        for base in bases
+    )
+
+
+def brute_force(job):
+    last_k = min((2**job.high - 2) // (2 * job.p), job.last_k or 2**64)
+    candidates = (2 * k * job.p + 1 for k in range(max(1, job.first_k), last_k + 1))
+    divisors = (q for q in candidates if pow(2, job.p, q) == (q - 1 if job.wagstaff else 1))
+    return [q for q in divisors if q > 2**job.low and is_prime(q)]
+
+
+def around(p, q, reach=300, wagstaff=0):
+    k = q // (2 * p)
+    bits = q.bit_length()
+    return Job(p, bits - 1, bits, wagstaff, max(1, k - reach), min(k + reach, 2**64 - 1))
+
+
+def search(target, jobs, knobs=""):
+    """For each job its factors, rising, or None if it was refused."""
+    process = start(
+        target.backend, knobs, program="find_factors", env=target.env, stdin=subprocess.PIPE
+    )
+    result = finish(process, "".join(" ".join(map(str, job)) + "\n" for job in jobs)).ok()
+    lines = result.out.splitlines()
+    assert len(lines) == len(jobs)
+    return [None if line == "refused" else sorted(map(int, line.split())) for line in lines]
