@@ -1,6 +1,7 @@
 /* Trial factoring. Each block takes an equal share of the launch and, tile by tile, sieves it and
- * tests the survivors. Where a compute unit has several blocks they are kept out of step, so that
- * one sieves while the others multiply.
+ * tests the survivors. First tiles differ in length, to put the blocks out of step: then they do
+ * not all read the table of primes at once, and on one compute unit one sieves while another
+ * multiplies.
  *
  * BLOCK, BLOCKS   threads in a block, and blocks on each compute unit
  * FAMILY, WIDE    the arithmetic
@@ -77,7 +78,7 @@ void factor_search(GLOBAL factor_report *report, const GLOBAL u32 *primes,
     const sieve_table table = {primes, fractions};
     u64 item = args.begin + (u64)args.count * block_index() / block_count();
     const u64 end = args.begin + (u64)args.count * (block_index() + 1) / block_count();
-    u32 most = args.tile_items / BLOCKS * (1 + block_index() * BLOCKS / block_count());
+    u32 most = args.tile_items / 32 * (1 + block_index() * 32 / block_count());
     u32 covered = 0, tested = 0;
 
     while (item < end) {

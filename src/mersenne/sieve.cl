@@ -45,11 +45,15 @@ DEVICE void lay_tiny_primes(SHARED u32 *map, const tile *t, sieve_table table, u
 DEVICE void strike_by_teams(SHARED u32 *map, const tile *t, sieve_table table,
                             const factor_args *args)
 {
+    const u32 teams = BLOCK / TEAM_THREADS, last = args->team_primes - 1;
+    u32 next_prime = table.primes[min(TINY_PRIMES + team_index(), last)];
+    sieve_fractions next = table.fractions[min(TINY_PRIMES + team_index(), last)];
     NO_UNROLL
-    for (u32 i = TINY_PRIMES + team_index(); i < args->team_primes; i += BLOCK / TEAM_THREADS) {
-        const u32 prime = table.primes[i];
-        const u32 row =
-            sieve_first_hit(prime, table.fractions[i], t->k, args->exponent) + team_lane() * prime;
+    for (u32 i = TINY_PRIMES + team_index(); i <= last; i += teams) {
+        const u32 prime = next_prime;
+        const u32 row = sieve_first_hit(prime, next, t->k, args->exponent) + team_lane() * prime;
+        next_prime = table.primes[min(i + teams, last)];
+        next = table.fractions[min(i + teams, last)];
         const u32 bit = 1u << row % 32, words = tile_words(t);
         u32 w = row / 32;
         NO_UNROLL
