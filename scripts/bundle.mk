@@ -7,6 +7,7 @@ run:
 
 bench:
 	@bench/nonce.sh ./warpsift
+	@python3 bench/factor.py ./warpsift
 
 # Needs Python 3 with pytest.
 test-gpu:

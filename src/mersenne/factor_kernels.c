@@ -52,12 +52,6 @@ static void propose(ws_variants *list, const ws_plan *plan, ws_arithmetic arithm
                                         kib, block, blocks}});
 }
 
-/* As many candidates as fit in 64 registers. */
-static u32 good_interleave(const ws_device *dev, ws_arithmetic arithmetic)
-{
-    return !dev->nvidia_arch ? 2 : arithmetic.is_wide ? 3 : 4;
-}
-
 static ws_status list_variants(ws_variants *list, const ws_plan *plan)
 {
     ws_device *dev = plan->dev;
@@ -76,11 +70,11 @@ static ws_status list_variants(ws_variants *list, const ws_plan *plan)
     const u32 threads = dev->info.is_gpu ? 1024 : 32;
     const u32 blocks = (u32)ws_max(ws_divide_up(threads, dev->max_block),
                                    dev->unit_shared_bytes / dev->shared_bytes);
+    /* As many candidates as the registers hold: on an H100, 4 through CUDA and 3 through OpenCL. */
+    const u32 interleave = !dev->nvidia_arch ? 2 : blocks > 1 ? 3 : 4;
     for (size_t i = 0; i < count; i++)
-        propose(list, plan, arithmetics[i], threads, blocks, good_interleave(dev, arithmetics[i]),
-                0);
+        propose(list, plan, arithmetics[i], threads, blocks, interleave, 0);
     for (size_t i = 0; i < count; i++) {
-        const u32 interleave = good_interleave(dev, arithmetics[i]);
         for (u32 other = 2; other <= MAX_INTERLEAVE; other++)
             propose(list, plan, arithmetics[i], threads, blocks, other, 0);
         propose(list, plan, arithmetics[i], threads, blocks, interleave, 1);

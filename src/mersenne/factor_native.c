@@ -20,7 +20,7 @@ static ws_status list_variants(ws_variants *list, const ws_plan *plan)
 {
     /* Interleave, depth and tile; the tile fits a first-level cache. */
     static const u32 shapes[][3] = {
-        {4, 16, 32}, {2, 16, 32}, {3, 16, 32}, {4, 15, 32}, {4, 18, 32}};
+        {4, 17, 32}, {2, 16, 32}, {3, 16, 32}, {4, 15, 32}, {4, 18, 32}};
     ws_arithmetic arithmetics[2];
     size_t count;
     WS_TRY(ws_factor_arithmetics(arithmetics, &count, list, plan, plan->dev->isa >= WS_ISA_AVX2,
