@@ -166,7 +166,7 @@ def test_wagstaff_results_have_their_own_file(folder):
 
 
 def test_short_jobs_log_one_line_each(folder):
-    result = folder.todo("Factor=60001811,28,29\n" * 20).run().ok()
+    result = folder.todo(NONE * 20).run().ok()
     assert len(folder.results()) == 20
     assert len(result.err.splitlines()) <= 20 + 2
 
