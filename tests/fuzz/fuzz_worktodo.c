@@ -37,10 +37,11 @@ static void edit_first(buffer *text)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-    /* Once as it is, and once after a start that a short run would not find. */
+    /* Once as it is, and once after a start that a short run would not find. The byte
+     * order mark keeps a stray one from moving to the front, where it is part of no line. */
     for (int i = 0; i < 2; i++) {
         buffer text = {0}, merged = {0};
-        buffer_printf(&text, "%s", i ? "Factor=" : "");
+        buffer_printf(&text, "\xef\xbb\xbf%s", i ? "Factor=" : "");
         buffer_append(&text, (const char *)data, size);
         edit_first(&text);
 
