@@ -9,6 +9,8 @@
 #define GRACE_NANOSECONDS 600000000L
 /* A hold that outlasts this is stuck, on a dead file server or a full pipe. */
 #define HOLD_SECONDS 20
+/* Last words can be stuck too, on a paused terminal. */
+#define LAST_WORDS_SECONDS 2
 #define NAP_SECONDS 0.05
 
 static sigset_t stop_signals;
@@ -22,6 +24,12 @@ static struct {
     void *user;
 } watched;
 
+static void give_up(int unused)
+{
+    (void)unused;
+    _exit(128 + caught);
+}
+
 static void *wait_for_signal(void *unused)
 {
     int number = SIGTERM;
@@ -32,10 +40,13 @@ static void *wait_for_signal(void *unused)
         ws_cancel(watched.ctx);
     pthread_mutex_unlock(&lock);
 
-    nanosleep(&(struct timespec){.tv_nsec = GRACE_NANOSECONDS}, NULL);
+    /* A second signal cuts the grace short. */
+    sigtimedwait(&stop_signals, NULL, &(struct timespec){.tv_nsec = GRACE_NANOSECONDS});
     if (pthread_mutex_timedlock(&hold, &(struct timespec){.tv_sec = time(NULL) + HOLD_SECONDS}) !=
         0)
         _exit(128 + number);
+    signal(SIGALRM, give_up);
+    alarm(LAST_WORDS_SECONDS);
     pthread_mutex_lock(&lock);
     if (watched.last_words)
         watched.last_words(watched.user);

@@ -10,6 +10,9 @@ from headers import LITECOIN, LITECOIN_FIND
 
 GOOD = {"--backend": "cpu", "--algo": "scrypt", "--header": LITECOIN, "--count": "10"}
 
+# With one variant to try, what the tuner saves does not depend on the machine's speed.
+ONE_VARIANT = ["--variant", "block=64,blocks=2,balance=0"]
+
 
 def nonce(changes):
     return run("nonce", *(part for pair in (GOOD | changes).items() for part in pair))
@@ -149,7 +152,7 @@ def test_selftest(target):
 
 def test_bench_uses_what_tune_chose(backend, tmp_path):
     def bench(*more):
-        args = ["bench", "sha256d", "--json", "--seconds", 0.1, *more]
+        args = ["bench", "sha256d", "--json", "--seconds", 0.1, *ONE_VARIANT, *more]
         (event,) = backend.run(*args, env=env).ok().events("bench")
         assert (event["name"], event["backend"], event["unit"]) == (
             "sha256d",
@@ -161,7 +164,7 @@ def test_bench_uses_what_tune_chose(backend, tmp_path):
 
     env = {"WARPSIFT_CACHE_DIR": tmp_path}
     default = bench()
-    result = backend.run("tune", "sha256d", "--json", "--seconds", 3, env=env).ok()
+    result = backend.run("tune", "sha256d", "--json", "--seconds", 1, *ONE_VARIANT, env=env).ok()
     assert default == (False, result.events("trial")[0]["variant"])
     assert bench() == (True, result.events("tuned")[0]["variant"])
     assert bench("--no-autotune") == default
@@ -178,10 +181,22 @@ def test_tune_shows_a_table(cpu, tmp_path):
     assert rows[-1].endswith("(chosen)")
 
 
+def test_tuning_with_no_time_for_a_rival_saves_nothing(cpu, tmp_path):
+    result = cpu.run("tune", "scrypt", "--seconds", 1e-9, env={"WARPSIFT_CACHE_DIR": tmp_path})
+    assert "nothing is saved" in result.ok().err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.pocl
+def test_knobs_that_one_device_cannot_honour_stop_them_all(pocl):
+    nonce({"--backend": "auto", "-d": "0,1", "--variant": "lanes=12"}).refused(2, "lanes")
+
+
 def test_a_cache_that_cannot_be_written_is_no_error(backend):
     env = {"WARPSIFT_CACHE_DIR": "/dev/null/cache"}
     assert (
-        "could not be saved" in backend.run("tune", "sha256d", "--seconds", 0.5, env=env).ok().err
+        "could not be saved"
+        in backend.run("tune", "sha256d", "--seconds", 1, *ONE_VARIANT, env=env).ok().err
     )
 
 

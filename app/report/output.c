@@ -33,9 +33,11 @@ void output_line(const char *format, ...)
 void output_json(json_t *object)
 {
     log_clear_status();
+    flockfile(stdout); /* so that the signal thread cannot print inside the line */
     note(!write_error && object &&
          json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6)) == 0 &&
          putchar('\n') != EOF);
+    funlockfile(stdout);
     json_decref(object);
 }
 

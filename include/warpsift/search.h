@@ -14,7 +14,7 @@ typedef struct ws_search ws_search;
 typedef struct ws_progress {
     uint64_t start, next, end;
     uint64_t found;
-    double seconds; /* since the first device began on the range */
+    double seconds; /* since the first device began on the range, less tuning once it is over */
     size_t devices_lost;
 } ws_progress;
 
@@ -31,8 +31,8 @@ WS_API void ws_search_set_memory_limit(ws_search *search, uint64_t limit_bytes);
  * another back end has is ignored. "" frees them all. */
 WS_API ws_status ws_search_set_variant(ws_search *search, const char *knobs);
 
-/* By default a device uses its saved tuning, and tunes first if it has none and the run looks like
- * taking over five minutes. false keeps to the untuned defaults. */
+/* By default a device uses its saved tuning, and tunes first if it has none and its work, over all
+ * runs, looks like passing five minutes. false keeps to the untuned defaults. */
 WS_API void ws_search_set_autotune(ws_search *search, bool autotune);
 
 /* Searches the range, and returns when it is done or the find callback says to stop. A device that

@@ -109,6 +109,7 @@ typedef u32 limb;
 
 #define splat_wide(x) ((u64)(x))
 #define splat_limb(x) ((u32)(x))
+#define any_lane(x) ((x) != 0)
 #define to_limb(x) ((u32)(x))
 #define multiply_low(a, b) ((a) * (b))
 

@@ -80,7 +80,7 @@ static void describe(ws_device *dev, void *platform)
         return;
     /* NVIDIA reports one block's limit, of which its compiler keeps a few bytes. */
     dev->shared_bytes -= 64;
-    dev->unit_shared_bytes = (dev->nvidia_arch >= 80 ? 100 : 64) << 10;
+    dev->unit_shared_bytes = (dev->nvidia_arch >= 80 ? 100u : 64u) << 10;
     dev->pci.domain = (u32)property(dev, CL_DEVICE_PCI_DOMAIN_ID_NV);
     dev->pci.bus = (u32)property(dev, CL_DEVICE_PCI_BUS_ID_NV);
     dev->pci.slot = (u32)property(dev, CL_DEVICE_PCI_SLOT_ID_NV);

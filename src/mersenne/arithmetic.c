@@ -57,17 +57,24 @@ static void plan_doubles(power_args *args, bool is_wide, ws_bit_range bits, u64 
 {
     while (exponent >> args->squarings > 2 * bits.least - 3)
         args->squarings++;
-    args->doublings = exponent;
+    const u32 leading = (u32)(exponent >> args->squarings);
+    args->ends_with_doubling = args->squarings > 0 && exponent % 2;
+    args->squarings -= args->ends_with_doubling;
+    args->doublings = exponent >> args->ends_with_doubling;
 
     const u32 split = is_wide ? bits.most - WIDE_SPLIT_BELOW_TOP : NARROW_SPLIT;
     const double offset =
         is_wide ? 1.5 * power_of_two(52 + 2 * split) : 1.25 * power_of_two(51 + 2 * split);
-    const double start = power_of_two((u32)(exponent >> args->squarings)), product = start - offset;
+    /* A quotient of up to 2^split is one digit. */
+    args->start_has_high_digit = leading > bits.least - 1 + split;
+    const double start = power_of_two(leading);
+    const double product = args->start_has_high_digit ? start - offset : 0;
     args->split = split;
     args->offset = bits_of(offset);
     args->start_product = bits_of(product);
     /* Exact: either the subtraction above was, or `product` is within a factor of 2 of `start`. */
-    args->start_error = bits_of(start - product);
+    args->start_middle = bits_of(start - product);
+    args->most_unsettled = bits_of(power_of_two(2 * split + (is_wide ? 3 : 1)));
     args->round_quotient = bits_of(1.5 * power_of_two((is_wide ? 52 : 51) + split));
     args->round_high = bits_of(1.5 * power_of_two(52 + split));
     args->high_magic = bits_of(power_of_two(52 + split));

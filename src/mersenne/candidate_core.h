@@ -13,9 +13,10 @@ typedef struct candidate {
     wide low, high; /* 64 bits, and 32 */
 } candidate;
 
-/* What a test leaves. `may_divide` is not 0 for every factor, and for few others. */
+/* What a test leaves. `may_divide` is not 0 for every factor, and for few others. `halves` is set
+ * if that is, or if the caller has set `is_wanted`. */
 typedef struct residue {
-    wide halves[2], may_divide;
+    wide is_wanted, halves[2], may_divide;
 } residue;
 
 DEVICE progression make_progression(const factor_args *args, u64 k)

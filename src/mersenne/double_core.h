@@ -46,60 +46,116 @@ DEVICE double_modulus make_double_modulus(candidate q, const power_args *args, b
     return m;
 }
 
-/* Reduces product + middle + rest + a * b. `product` carries minus the offset and `middle` plus it,
- * which keeps sums with either on one coarse grid. Without `has_rest`, rest, a and b are 0. */
-DEVICE pair reduce_doubles(real product, real middle, real rest, real a, real b, bool has_rest,
-                           const double_modulus *m, const power_args *args, bool is_wide)
+/* A number on its way to being reduced: upper + rest + fine + a * b - q_low * q.lo. */
+typedef struct partial {
+    real upper, q_low;
+    real rest, fine; /* two parts of what rounding left out of `upper` */
+    real a, b;
+} partial;
+
+/* Takes the high digit of the quotient out of product + *middle. The first carries minus the offset
+ * and the second plus it, which keeps sums with either on one coarse grid. Leaves the coarse part
+ * of what remains in *middle, and returns the fine. */
+DEVICE real take_high_digit(real *middle, real product, const double_modulus *m,
+                            const power_args *args)
 {
     const real q_high =
         fused(product, m->inverse, m->rounder) - real_argument(args->round_quotient);
-    const real left = fused(-q_high, m->hi, product);
-    const real coarse = fused(-q_high, m->lo, left), fine = fused(-q_high, m->lo, left - coarse);
-    middle += coarse;
+    const real left = fused(-q_high, m->hi, product), coarse = fused(-q_high, m->lo, left);
+    *middle += coarse;
+    return fused(-q_high, m->lo, left - coarse);
+}
 
-    const real q_low = fused(middle, m->inverse, splat_real(ROUND_TO_INTEGER)) - ROUND_TO_INTEGER;
-    const real upper = fused(-q_low, m->hi, middle), rounder = real_argument(args->round_high);
+DEVICE void take_low_digit(partial *p, real middle, const double_modulus *m)
+{
+    p->q_low = fused(middle, m->inverse, splat_real(ROUND_TO_INTEGER)) - ROUND_TO_INTEGER;
+    p->upper = fused(-p->q_low, m->hi, middle);
+}
+
+/* Sums the terms into hi and lo. Without `is_square`, rest, a and b are absent. */
+DEVICE pair settle(const partial *p, bool is_square, const double_modulus *m,
+                   const power_args *args, bool is_wide)
+{
+    const real rounder = real_argument(args->round_high);
     pair x;
     if (is_wide) {
-        const real base = upper + (has_rest ? rest + fine : fine) + rounder;
-        const real first = has_rest ? fused(a, b, base) : base,
-                   second = fused(-q_low, m->lo, first);
+        const real base = p->upper + (is_square ? p->rest + p->fine : p->fine) + rounder;
+        const real first = is_square ? fused(p->a, p->b, base) : base;
+        const real second = fused(-p->q_low, m->lo, first);
         x.hi = second - rounder;
-        x.lo = fused(-q_low, m->lo, first - second);
-        if (has_rest)
-            x.lo += fused(a, b, base - first);
+        x.lo = fused(-p->q_low, m->lo, first - second);
+        if (is_square)
+            x.lo += fused(p->a, p->b, base - first);
     } else {
-        const real lower = fused(-q_low, m->lo, has_rest ? fused(a, b, rest) + fine : fine);
-        const real carry = (lower + rounder) - rounder;
-        x.hi = upper + carry;
+        const real small = is_square ? fused(p->a, p->b, p->rest) + p->fine : p->fine;
+        const real lower = fused(-p->q_low, m->lo, small), carry = (lower + rounder) - rounder;
+        x.hi = p->upper + carry;
         x.lo = lower - carry;
     }
     return x;
 }
 
+DEVICE partial begin_square(pair x, bool doubles, const double_modulus *m, const power_args *args)
+{
+    const real twice_hi = x.hi + x.hi, hi = doubles ? twice_hi : x.hi;
+    const real product = fused(hi, x.hi, -real_argument(args->offset));
+    const real error = fused(hi, x.hi, -product);
+    partial p;
+    p.a = doubles ? x.lo + x.lo : x.lo;
+    p.b = x.lo;
+    real middle = fused(twice_hi, p.a, error);
+    p.rest = fused(twice_hi, p.a, error - middle);
+    p.fine = take_high_digit(&middle, product, m, args);
+    take_low_digit(&p, middle, m);
+    return p;
+}
+
 DEVICE pair square_doubles(pair x, bool doubles, const double_modulus *m, const power_args *args,
                            bool is_wide)
 {
-    const real twice_hi = x.hi + x.hi;
-    const real hi = doubles ? twice_hi : x.hi, lo = doubles ? x.lo + x.lo : x.lo;
-    const real product = fused(hi, x.hi, -real_argument(args->offset));
-    const real error = fused(hi, x.hi, -product);
-    const real middle = fused(twice_hi, lo, error), rest = fused(twice_hi, lo, error - middle);
-    return reduce_doubles(product, middle, rest, lo, x.lo, true, m, args, is_wide);
+    const partial p = begin_square(x, doubles, m, args);
+    return settle(&p, true, m, args, is_wide);
+}
+
+DEVICE pair start_doubles(const double_modulus *m, const power_args *args, bool is_wide)
+{
+    real middle = real_argument(args->start_middle);
+    partial p;
+    p.fine = splat_real(0);
+    if (args->start_has_high_digit)
+        p.fine = take_high_digit(&middle, real_argument(args->start_product), m, args);
+    take_low_digit(&p, middle, m);
+    return settle(&p, false, m, args, is_wide);
+}
+
+/* A last squaring that leaves `upper` large cannot leave 1 or -1, and is dropped half done. */
+DEVICE void finish_doubles(residue *out, pair x, const double_modulus *m, const power_args *args,
+                           bool is_wide)
+{
+    out->may_divide = splat_wide(0);
+    if (args->ends_with_doubling) {
+        const partial p = begin_square(x, true, m, args);
+        const wide is_small =
+            (wide)((bits_of_real(p.upper) >> 32 & 0x7fffffff) <= args->most_unsettled >> 32);
+        if (!any_lane(is_small | out->is_wanted))
+            return;
+        x = settle(&p, true, m, args, is_wide);
+    }
+    out->halves[0] = bits_of_real(x.lo);
+    out->halves[1] = bits_of_real(x.hi);
+    out->may_divide = (wide)(x.hi + x.lo == splat_real(args->target));
 }
 
 /* `count` candidates at once, so that their chains of dependent operations interleave. */
 DEVICE void power_in_doubles(residue *out, const candidate *q, int count, const power_args *args,
                              bool is_wide)
 {
-    const real zero = splat_real(0);
     double_modulus m[MAX_INTERLEAVE];
     pair x[MAX_INTERLEAVE];
     UNROLL
     for (int i = 0; i < count; i++) {
         m[i] = make_double_modulus(q[i], args, is_wide);
-        x[i] = reduce_doubles(real_argument(args->start_product), real_argument(args->start_error),
-                              zero, zero, zero, false, &m[i], args, is_wide);
+        x[i] = start_doubles(&m[i], args, is_wide);
     }
     /* The closing 1 ends the last run of plain squarings, so those need only one test each. */
     for (u64 doublings = args->doublings;;) {
@@ -117,11 +173,8 @@ DEVICE void power_in_doubles(residue *out, const candidate *q, int count, const 
             x[i] = square_doubles(x[i], true, &m[i], args, is_wide);
     }
     UNROLL
-    for (int i = 0; i < count; i++) {
-        out[i].halves[0] = bits_of_real(x[i].lo);
-        out[i].halves[1] = bits_of_real(x[i].hi);
-        out[i].may_divide = (wide)(x[i].hi + x[i].lo == splat_real(args->target));
-    }
+    for (int i = 0; i < count; i++)
+        finish_doubles(&out[i], x[i], &m[i], args, is_wide);
 }
 
 #endif

@@ -60,10 +60,13 @@ DEVICE u32 test_survivors(GLOBAL factor_report *report, const SHARED u32 *map,
             q[i] = candidate_at(&candidates, rows[i]);
         }
         residue results[INTERLEAVE];
+        UNROLL
+        for (int i = 0; i < INTERLEAVE; i++)
+            results[i].is_wanted = rows[i] - t->window < t->window_count;
         power(results, q, &args->power);
         UNROLL
         for (int i = 0; i < INTERLEAVE; i++)
-            if ((results[i].may_divide || rows[i] - t->window < t->window_count) && is_real[i])
+            if ((results[i].may_divide || results[i].is_wanted) && is_real[i])
                 record(report, t->item + rows[i], &results[i]);
     }
 }

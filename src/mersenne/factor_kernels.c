@@ -67,10 +67,10 @@ static ws_status list_variants(ws_variants *list, const ws_plan *plan)
 
     /* A long tile spreads the cost of each prime, so one block takes all that a unit has, unless
      * the driver will not let it. */
-    const u32 threads = dev->info.is_gpu ? 1024 : 32;
-    const u32 blocks = (u32)ws_max(ws_divide_up(threads, dev->max_block),
+    const u32 blocks = (u32)ws_max(ws_divide_up(dev->info.is_gpu ? 1024 : 1, dev->max_block),
                                    dev->unit_shared_bytes / dev->shared_bytes);
     /* As many candidates as the registers hold: on an H100, 4 through CUDA and 3 through OpenCL. */
+    const u32 threads = !dev->info.is_gpu ? 32 : blocks > 1 ? 1024 : 896;
     const u32 interleave = !dev->nvidia_arch ? 2 : blocks > 1 ? 3 : 4;
     for (size_t i = 0; i < count; i++)
         propose(list, plan, arithmetics[i], threads, blocks, interleave, 0);
@@ -80,7 +80,7 @@ static ws_status list_variants(ws_variants *list, const ws_plan *plan)
         propose(list, plan, arithmetics[i], threads, blocks, interleave, 1);
         propose(list, plan, arithmetics[i], threads, blocks, interleave, -1);
         propose(list, plan, arithmetics[i], threads, 2 * blocks, interleave, 0);
-        propose(list, plan, arithmetics[i], threads / 4 * 3, blocks, MAX_INTERLEAVE, 0);
+        propose(list, plan, arithmetics[i], threads - threads / 7, blocks, MAX_INTERLEAVE, 0);
     }
     return WS_OK;
 }

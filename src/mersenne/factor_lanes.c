@@ -81,12 +81,14 @@ static void test(const u64 *rows, u32 count, const tile *t, const ws_factor_work
 {
     const progression candidates = make_progression(&work->args, t->k);
     const u32 group = work->interleave * WIDE_LANES;
+    candidate q[MAX_INTERLEAVE] = {0};
+    residue results[MAX_INTERLEAVE] = {0};
     for (u32 first = 0; first < count; first += group) {
-        candidate q[MAX_INTERLEAVE];
-        residue results[MAX_INTERLEAVE];
         wide any = splat_wide(t->window_count);
-        for (u32 i = 0; i < work->interleave; i++)
+        for (u32 i = 0; i < work->interleave; i++) {
             q[i] = candidate_at(&candidates, load_wide(rows + first + i * WIDE_LANES));
+            results[i].is_wanted = any;
+        }
         power(results, q, work);
         for (u32 i = 0; i < work->interleave; i++)
             any |= results[i].may_divide;

@@ -21,8 +21,12 @@ typedef struct power_args {
 
     u32 start_limbs[4]; /* for limbs: the power of two */
 
-    u32 split, unused;              /* for doubles: see double_core.h */
-    u64 start_product, start_error; /* the power of two, as the first two lines of a squaring */
+    u32 split; /* for doubles: see double_core.h */
+    u16 start_has_high_digit;
+    u16 ends_with_doubling; /* one more squaring, which `doublings` leaves out */
+    u64 start_product,
+        start_middle;   /* the power of two, as the first lines of a squaring leave it */
+    u64 most_unsettled; /* a power of two above all but the first term of a partial */
     u64 offset, round_quotient, round_high;
     u64 high_magic, low_magic;
 } power_args;

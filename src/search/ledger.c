@@ -136,6 +136,13 @@ double ws_ledger_seconds(ws_ledger *ledger)
     return seconds;
 }
 
+void ws_ledger_discount(ws_ledger *ledger, double seconds)
+{
+    ws_lock(&ledger->monitor);
+    ledger->started_at += seconds;
+    ws_unlock(&ledger->monitor);
+}
+
 void ws_ledger_close(ws_ledger *ledger)
 {
     ws_lock(&ledger->monitor);

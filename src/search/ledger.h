@@ -47,8 +47,9 @@ void ws_ledger_verify(ws_ledger *ledger, ws_span span, ws_blob *finds);
  * up to that long if it cannot move and the ledger is open. */
 u64 ws_ledger_collect(ws_ledger *ledger, ws_blob *finds, double wait_seconds);
 
-/* Seconds since the first deal. */
+/* Seconds since the first deal, less any that were spent on something else. */
 double ws_ledger_seconds(ws_ledger *ledger);
+void ws_ledger_discount(ws_ledger *ledger, double seconds);
 
 /* Ends dealing, and wakes all who wait. */
 void ws_ledger_close(ws_ledger *ledger);

@@ -47,7 +47,10 @@ static ws_status work(ws_seat *seat)
         WS_TRY(ws_worker_drain(&seat->worker, &search->ledger, search->job, start + LOOK_SECONDS));
         /* Where one unit takes many seconds, the tuner could compare nothing in its time. */
         if (ws_now() - start < 2 * LOOK_SECONDS && is_worth_tuning(seat, items)) {
+            const double paused_at = ws_now();
             ws_status status = ws_seat_tune(seat, AUTOTUNE_SECONDS);
+            ws_ledger_discount(&search->ledger,
+                               (ws_now() - paused_at) / (double)search->seat_count);
             /* Memory that has become scarce is no reason to give up what was working. */
             WS_TRY(status == WS_ERR_MEMORY ? WS_OK : status);
             WS_TRY(ws_seat_prepare(seat, items));

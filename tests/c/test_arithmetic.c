@@ -12,6 +12,7 @@ typedef double real;
 #define splat_wide(x) ((u64)(x))
 #define splat_limb(x) ((u32)(x))
 #define splat_real(x) ((double)(x))
+#define any_lane(x) ((x) != 0)
 #define to_limb(x) ((u32)(x))
 #define multiply_low(a, b) ((a) * (b))
 #define multiply_wide(a, b) ((u64)(a) * (b))
@@ -83,7 +84,10 @@ static bool doubles_hold(const struct edge *edge, bool doubles)
     read_pair(got, after);
     mpz_mul(x, x, x);
     mpz_mul_2exp(x, x, doubles);
-    return mpz_congruent_p(got, x, q) && fabs(after.hi) <= most && fabs(after.lo) <= most_lo &&
+    mpz_set_d(scratch, begin_square(before, doubles, &m, &args).upper);
+    mpz_sub(scratch, got, scratch);
+    return mpz_cmpabs_d(scratch, real_from_bits(args.most_unsettled) - 1) <= 0 &&
+           mpz_congruent_p(got, x, q) && fabs(after.hi) <= most && fabs(after.lo) <= most_lo &&
            fmod(after.hi, unit) == 0 && fmod(after.lo, 1) == 0;
 }
 

@@ -32,7 +32,7 @@ static const char power_kernel[] =
     "    const factor_args args = own->args;\n"
     "    const progression from = make_progression(&args, 0);\n"
     "    const candidate q = candidate_at(&from, 1);\n"
-    "    residue result;\n"
+    "    residue result = {1};\n"
     "    power(&result, &q, &args.power);\n"
     "    for (int i = 0; i < 4; i++)\n"
     "        own->residue[i] = (u32)(result.halves[i / 2] >> i % 2 * 32);\n"
@@ -125,7 +125,7 @@ static ws_status count_and_verify(ws_worker *worker, ws_unit *unit)
 static u64 count_unstruck(const ws_factoring *factoring, u64 rows, u32 depth)
 {
     u8 *struck = calloc(rows, 1);
-    u64 k, count = 0;
+    u64 k = 0, count = 0;
     mpz_t q, step, prime, inverse;
     mpz_inits(q, step, prime, inverse, NULL);
     assert_true(struck && ws_factoring_k(factoring, &k, 0));
