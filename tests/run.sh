@@ -8,7 +8,10 @@ shift
 for python in /usr/bin/python3 python3; do
     if "$python" -c 'import pytest' 2>/dev/null; then
         parallel=()
-        "$python" -c 'import xdist' 2>/dev/null && parallel=(-n "$(($(nproc) < 4 ? $(nproc) : 4))")
+        # On a GPU one test may take all of its memory, so there they run one at a time.
+        if [ "${1:-}" != --gpu ] && "$python" -c 'import xdist' 2>/dev/null; then
+            parallel=(-n "$(($(nproc) < 4 ? $(nproc) : 4))")
+        fi
         exec "$python" -m pytest "$(dirname "$0")" "${parallel[@]}" "$@"
     fi
 done

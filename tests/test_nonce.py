@@ -160,7 +160,7 @@ def test_all_nonces_of_bitcoins_genesis(kernels):
 )
 def test_a_full_device_agrees_with_the_cpu(kernels, cpu, algo, count, odds, knobs):
     args = nonce_args(algo, random_header(6), END - count, count, one_in(odds))
-    found = finds(kernels.run(*args, "--variant", knobs).ok())
+    found = finds(kernels.run(*args, "--variant", knobs, "--memory", "16G").ok())
     assert len(found) > count / odds / 2
     assert found == finds(cpu.run(*args).ok())
 
