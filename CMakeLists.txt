@@ -27,7 +27,8 @@ add_compile_options(
   -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
   $<$<BOOL:${WS_WERROR}>:-Werror>)
 if(WS_SANITIZE)
-  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all
+                      -DWS_COMPACT_LANES)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(WS_FUZZ)

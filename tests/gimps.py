@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from factors import is_prime
 from harness import TIMEOUT, Target, finish
 
 # M60001811 has these two factors in 45..46 bits, in classes 1593 and 4428, and none in 46..47.
@@ -30,19 +31,6 @@ def checksum(result):
     fields += [program[key] for key in ("name", "version", "kernel", "details")]
     fields += [system["os"], system["architecture"], result["timestamp"]]
     return crc(";".join(map(str, fields)))
-
-
-def is_prime(n):
-    """Exact below 3 * 10^24."""
-    bases = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
-    if n < 2 or any(n % base == 0 for base in bases):
-        return n in bases
-    twos = ((n - 1) & (1 - n)).bit_length() - 1
-    odd = (n - 1) >> twos
-    return all(
-        pow(base, odd, n) == 1 or any(pow(base, odd << i, n) == n - 1 for i in range(twos))
-        for base in bases
-    )
 
 
 def prime_factors(p, low, high, wagstaff=False):

@@ -153,3 +153,13 @@ def test_the_self_test_catches_a_planted_fault(kernels, old, new, symptom):
     knobs = "family=1,tile=32,blocks=1"
     result = run(kernels.backend, "factor", knobs, old, new, program="planted", env=kernels.env)
     result.refused(1, "self-test failed", "double76", symptom)
+
+
+def test_a_job_too_short_to_time_is_not_tuned_on(cpu):
+    cpu.run("tune", "factor:18446744073709551557:65:66", "-q").refused(2, "too short")
+
+
+def test_a_range_of_k_with_no_candidates_says_so(cpu):
+    result = cpu.run("factor", 60001811, 45, 46, "--k-range", "1:5", "--json").ok()
+    assert "no candidates" in result.err
+    assert [(e["event"], e["last_k"], e["ghz_days"]) for e in result.events()] == [("done", "0", 0)]

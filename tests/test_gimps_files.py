@@ -280,3 +280,14 @@ def test_a_whole_level_after_a_forged_checkpoint(backend, tmp_path):
     folder.write("M50804297_67-68_4620.ckp", text)
     assert "damaged" in folder.run().ok().err
     assert folder.outcomes() == [(50804297, 67, 68, ["180620316395899877719"])]
+
+
+def test_wagstaff_leaves_gimps_assignments_alone(folder):
+    line = f"Factor={AID},60001811,45,46\n"
+    assert "line 1 is kept but skipped" in folder.todo(line).run("--wagstaff").ok().err
+    assert (folder.path / "worktodo.txt").read_text() == line
+
+
+def test_a_stage_with_no_candidates_names_no_kernel(folder):
+    folder.todo(TWO + "Factor=67,70,71\n").run().ok()
+    assert '"kernel":"none"' in (folder.path / "results.json.txt").read_text().splitlines()[1]

@@ -12,7 +12,8 @@ import socket
 import time
 
 import pytest
-from gimps import FIRST, NONE, SECOND, TWO, Folder, is_prime, prime_factors, signed, wait_until
+from factors import is_prime
+from gimps import FIRST, NONE, SECOND, TWO, Folder, prime_factors, signed, wait_until
 from harness import finish
 
 BOTH = [(60001811, 45, 46, [FIRST, SECOND])]

@@ -76,6 +76,7 @@ void factorer_begin(factorer *f, factorer_client client)
 {
     f->client = client;
     f->ghz_days = f->seconds = 0;
+    f->variant[0] = '\0';
 }
 
 static ws_status run_items(factorer *f, uint64_t start, uint64_t end)
@@ -114,6 +115,11 @@ double factorer_rate(const factorer *f)
 
 void factorer_log_job(const ws_factor_job *job, const ws_factor_layout *layout)
 {
+    if (layout->items_per_class == 0) {
+        log_info("%s has no candidates from 2^%" PRIu32 " to 2^%" PRIu32 "%s", job_number(job).text,
+                 job->low_bits, job->high_bits, job->last_k ? " in this range of k" : "");
+        return;
+    }
     log_info("%s from 2^%" PRIu32 " to 2^%" PRIu32 ": k from %" PRIu64 " to %" PRIu64
              ", %.4g GHz-days",
              job_number(job).text, job->low_bits, job->high_bits, layout->first_k, layout->last_k,

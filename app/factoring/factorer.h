@@ -29,7 +29,7 @@ typedef struct factorer {
     uint64_t counted_items;
     double counted_seconds;
 
-    /* Of the latest device to pass its test. */
+    /* Of the latest device to pass its test since factorer_begin; else "". */
     char variant[256];
     ws_backend backend;
 

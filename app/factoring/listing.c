@@ -20,7 +20,7 @@ typedef struct listing {
     factorer *factorer;
     const ws_factor_job *job;
     double ghz_days;
-    uint64_t found;
+    uint64_t first_k, last_k, found;
     progress_meter meter;
     tally tally;
 } listing;
@@ -60,10 +60,11 @@ static void print_summary(const listing *l, const char *event)
 {
     const tally *t = &l->tally;
     if (l->factorer->setup->json)
-        output_json(json_pack("{ss so sb si si si si si sI sf sf sf ss sI}", "event", event,
+        output_json(json_pack("{ss so sb si si so so si si si sI sf sf sf ss sI}", "event", event,
                               "exponent", json_decimal(l->job->exponent), "wagstaff",
                               l->job->wagstaff, "low_bits", (int)l->job->low_bits, "high_bits",
-                              (int)l->job->high_bits, "piece_low_bits", (int)t->low_bits,
+                              (int)l->job->high_bits, "first_k", json_decimal(l->first_k), "last_k",
+                              json_decimal(l->last_k), "piece_low_bits", (int)t->low_bits,
                               "piece_high_bits", (int)t->high_bits, "classes_done",
                               (int)t->classes_done, "found", (json_int_t)t->found, "ghz_days",
                               t->ghz_days, "seconds", t->seconds, "rate", t->rate, "unit",
@@ -111,7 +112,11 @@ int list_factors(factorer *f, const ws_factor_job *job)
         return setup_conclude(f->setup, status);
     factorer_log_job(job, &layout);
 
-    listing l = {.factorer = f, .job = job, .ghz_days = layout.ghz_days};
+    listing l = {.factorer = f,
+                 .job = job,
+                 .ghz_days = layout.ghz_days,
+                 .first_k = layout.first_k,
+                 .last_k = layout.last_k};
     factorer_begin(f, (factorer_client){on_factor, on_progress, &l});
     signals_watch(f->setup->ctx, last_words, &l);
     status = run_pieces(&l);
@@ -121,10 +126,10 @@ int list_factors(factorer *f, const ws_factor_job *job)
         return EXIT_FAILED;
     if (status == WS_OK) {
         print_summary(&l, "done");
-        log_info("Searched %s from 2^%" PRIu32 " to 2^%" PRIu32 " in %s (%s): %" PRIu64 " found.",
-                 job_number(job).text, job->low_bits, job->high_bits,
-                 format_duration(f->seconds).text, format_rate(l.tally.rate, CREDIT_UNIT).text,
-                 l.found);
+        log_info("Searched %s%s from 2^%" PRIu32 " to 2^%" PRIu32 " in %s (%s): %" PRIu64 " found.",
+                 job->last_k ? "the given k of " : "", job_number(job).text, job->low_bits,
+                 job->high_bits, format_duration(f->seconds).text,
+                 format_rate(l.tally.rate, CREDIT_UNIT).text, l.found);
     } else if (status == WS_CANCELLED || f->ghz_days > 0) {
         print_summary(&l, "stopped");
         say_how_far(&l);

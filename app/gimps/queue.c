@@ -21,6 +21,8 @@ static const char *problem_of(const work_queue *q, worktodo_line *line)
         return "it is not a Factor= line";
     if (line->kind == LINE_MALFORMED)
         return line->problem;
+    if (q->wagstaff && *line->assignment.aid)
+        return "its key makes it a GIMPS assignment, which --wagstaff would not do";
     ws_factor_layout layout;
     line->assignment.job.wagstaff = q->wagstaff;
     return ws_factor_describe(q->ctx, &layout, &line->assignment.job) == WS_OK

@@ -8,13 +8,18 @@
 
 #include "base/bytes.h"
 
-#define DEVICE static inline __attribute__((always_inline))
 #define CONSTANT static const
 #define GLOBAL
-#if defined(__clang__)
+#if defined(WS_COMPACT_LANES) /* unrolled, they take minutes to compile with sanitizers */
+#define DEVICE static inline
+#define UNROLL
+#define NO_UNROLL
+#elif defined(__clang__)
+#define DEVICE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("nounroll")
 #else
+#define DEVICE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 64")
 #define NO_UNROLL _Pragma("GCC unroll 1")
 #endif

@@ -53,8 +53,9 @@ ws_status ws_factor_arithmetics(ws_arithmetic out[2], size_t *count, const ws_va
         return ws_fail(&plan->dev->error, WS_ERR_ARGUMENT,
                        "this device has no fused arithmetic on doubles; use integer arithmetic");
     return ws_fail(&plan->dev->error, WS_ERR_ARGUMENT,
-                   "the arithmetic %s is not exact for candidates of %u to %u bits; leave the "
-                   "choice open, or take one bit level at a time",
+                   "the arithmetic %s is not exact for candidates of %u to %u bits (doubles serve "
+                   "from 2^60 to 2^94, and above 2^76 only a few levels at a time); leave the "
+                   "choice open",
                    ws_arithmetic_name(arithmetic), bits.least, bits.most);
 }
 

@@ -74,7 +74,6 @@ static ws_status find_k_range(ws_error *error, ws_factor_layout *layout, const w
         first = first > job->first_k ? first : job->first_k;
         last = last < job->last_k ? last : job->last_k;
     }
-    layout->ghz_days = job->last_k ? 0 : credit(job);
     if (first > last)
         return WS_OK;
     if (last > UINT64_MAX)
@@ -85,8 +84,9 @@ static ws_status find_k_range(ws_error *error, ws_factor_layout *layout, const w
     layout->first_k = (u64)first;
     layout->last_k = (u64)last;
     layout->items_per_class = (u64)(last - first) / WS_FACTOR_MODULUS + 1;
+    layout->ghz_days = credit(job);
     if (job->last_k)
-        layout->ghz_days = credit(job) * (double)(last - first + 1) / (whole < 1 ? 1 : whole);
+        layout->ghz_days *= (double)(last - first + 1) / (whole < 1 ? 1 : whole);
     return WS_OK;
 }
 

@@ -51,8 +51,8 @@ static ws_status work(ws_seat *seat)
             ws_status status = ws_seat_tune(seat, AUTOTUNE_SECONDS);
             ws_ledger_discount(&search->ledger,
                                (ws_now() - paused_at) / (double)search->seat_count);
-            /* Memory that has become scarce is no reason to give up what was working. */
-            WS_TRY(status == WS_ERR_MEMORY ? WS_OK : status);
+            /* That tuning could not be done is no reason to give up what was working. */
+            WS_TRY(status == WS_ERR_MEMORY || status == WS_ERR_ARGUMENT ? WS_OK : status);
             WS_TRY(ws_seat_prepare(seat, items));
         }
     }

@@ -7,6 +7,7 @@
 
 /* When an allocation fails, the plan is made again with two thirds of the memory, down to this. */
 #define MIN_PLAN_BYTES 65536
+#define MIN_GRAINS_TO_TUNE 16
 
 ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_search *search,
                                 const ws_engine *engine, const char *text)
@@ -122,6 +123,10 @@ ws_status ws_seat_tune(ws_seat *seat, double seconds)
     ws_variants list;
     size_t winner = WS_NO_WINNER;
     WS_TRY(open_best(seat, UINT64_MAX)); /* finds out how much memory there really is */
+    /* The winner serves every job of this shape, so it must not be chosen on noise. */
+    if (ws_span_items(setup.workload->domain(seat->search->job)) / seat->worker.grain <
+        MIN_GRAINS_TO_TUNE)
+        return ws_fail(&seat->dev->error, WS_ERR_ARGUMENT, "this job is too short to tune on");
     WS_TRY(make_plan(seat, &setup.plan, UINT64_MAX));
     WS_TRY(list_variants(seat, &list, &setup.plan));
     ws_status status = ws_tuner_run(&(ws_tuning){seat->dev, seat->shape.text, &list}, &winner,

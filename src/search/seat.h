@@ -46,8 +46,8 @@ bool ws_seat_accepts_knobs(const ws_seat *seat);
  * is one and in as much memory as can be had, and runs its known-answer test. */
 ws_status ws_seat_prepare(ws_seat *seat, u64 items);
 
-/* Tunes for the job's shape, within the memory that can really be had, and leaves the worker
- * closed. */
+/* Tunes for the job's shape, within the memory that can really be had. Prepare the seat again
+ * afterwards. */
 ws_status ws_seat_tune(ws_seat *seat, double seconds);
 
 /* Tells the listener about the worker, adding to what the event already holds. */
