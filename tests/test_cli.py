@@ -97,6 +97,7 @@ def test_help(command):
     assert f"Example:\n  warpsift {command}" in run(command, "--help").ok().out
 
 
+@pytest.mark.heavy
 def test_the_example_in_the_help_works():
     example = run("nonce", "--help").out.split("Example:")[1].replace("\\\n", " ").split()
     assert run(*example[1:], "--backend", "cpu").ok().out.startswith(f"{LITECOIN_FIND[0]} ")

@@ -28,6 +28,7 @@ def assert_finds_known(target, knobs, lengths):
             assert found is None, (p, q)
 
 
+@pytest.mark.heavy
 def test_every_known_factor(backend):
     assert_finds_known(backend, "", range(97))
 

@@ -145,6 +145,7 @@ def test_a_signal_writes_a_checkpoint_and_the_log_matches_the_screen(folder, num
     assert re.search(r"^done=.*\|$", log, re.MULTILINE)[0].encode() in shown
 
 
+@pytest.mark.heavy
 def test_an_early_stage_shows_where_autoprimenet_looks(folder):
     folder.todo("Factor=N/A,130000001,66,70 // mine\r\n", CheckpointDelay=0)
     folder.checkpoint(130000001, 66, 68, 4619)
@@ -160,6 +161,7 @@ def test_an_early_stage_shows_where_autoprimenet_looks(folder):
     assert int(text.split()[8]) > 500000
 
 
+@pytest.mark.heavy
 def test_a_factor_is_checkpointed_at_once(folder):
     name, factor = "M50804297_67-68_4620.ckp", "180620316395899877719"
     folder.todo("Factor=50804297,67,68\n", CheckpointDelay=900).checkpoint(50804297, 67, 68, 3386)

@@ -132,6 +132,7 @@ def test_an_n_past_openssl(backend):
     assert_large_n(backend, 2**16)
 
 
+@pytest.mark.heavy
 def test_the_largest_n_on_the_cpu(cpu):
     assert_large_n(cpu, 2**20)
 
