@@ -126,7 +126,7 @@ def test_a_signal_writes_a_checkpoint_and_the_log_matches_the_screen(folder, num
     process = folder.start(stderr=terminal, env={"TERM": "xterm"})
     os.close(terminal)
     shown = b""
-    while not re.search(rb"done= *[1-9]", shown):
+    while not re.search(rb"done= *[1-9]\d* p=130000001 [^|]*\|", shown):
         shown += os.read(screen, 1000)
     assert not folder.has(LONG_CHECKPOINT)
     stop(process, number)
