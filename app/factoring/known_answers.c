@@ -83,7 +83,7 @@ static ws_factor_job job_around(const known_answer *answer, known_answer_plan pl
 
 static void print_trial(const factorer *f, const ws_factor_job *job, const trial *t, bool passed)
 {
-    const char *kernel = *f->variant ? ws_factor_arithmetic(job, f->variant) : NULL;
+    const char *kernel = *f->variant ? ws_factor_arithmetic(f->variant) : NULL;
     if (f->setup->json)
         output_json(json_pack("{ss ss so ss so sb}", "event", "selftest", "name", "factor",
                               "exponent", json_decimal(job->exponent), "factor", t->answer->factor,

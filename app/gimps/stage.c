@@ -237,9 +237,7 @@ static void print_result(const stage *s, const stage_result *r)
 static void record(const stage *s, journal *j)
 {
     const factorer *f = s->factorer;
-    ws_factor_job top = s->job;
-    top.low_bits = job_top_piece_start(&s->job);
-    const char *kernel = *f->variant ? ws_factor_arithmetic(&top, f->variant) : NULL;
+    const char *kernel = *f->variant ? ws_factor_arithmetic(f->variant) : NULL;
     const stage_result result = {
         .job = s->job,
         /* With nothing new, the known factors keep the line from saying "no factor". */

@@ -56,8 +56,8 @@ WS_API ws_status ws_factor_search_set_job(ws_search *search, const ws_factor_job
 WS_API ws_status ws_factor_describe(ws_context *ctx, ws_factor_layout *layout,
                                     const ws_factor_job *job);
 
-/* The name of the arithmetic that a variant (from an event) uses on a job, as "double76". */
-WS_API const char *ws_factor_arithmetic(const ws_factor_job *job, const char *variant);
+/* The name of the arithmetic that a variant (from an event) uses, as "double76". */
+WS_API const char *ws_factor_arithmetic(const char *variant);
 
 typedef enum ws_divisor_kind {
     WS_NOT_A_DIVISOR, /* or not a decimal number 2kp + 1 above 1 */

@@ -87,9 +87,8 @@ ws_status ws_factor_describe(ws_context *ctx, ws_factor_layout *layout, const ws
     return WS_OK;
 }
 
-const char *ws_factor_arithmetic(const ws_factor_job *job, const char *variant)
+const char *ws_factor_arithmetic(const char *variant)
 {
-    (void)job;
     return ws_arithmetic_name((ws_arithmetic){
         strstr(variant, "family=1") ? FAMILY_DOUBLES : FAMILY_LIMBS, strstr(variant, "wide=1")});
 }
