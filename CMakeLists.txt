@@ -45,6 +45,8 @@ pkg_check_modules(PRIMESIEVE REQUIRED IMPORTED_TARGET primesieve)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.68)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 # ---- The libraries
 
@@ -91,7 +93,8 @@ list(FILTER app_sources EXCLUDE REGEX "/main\\.c$")
 add_library(app STATIC ${app_sources})
 target_include_directories(app PUBLIC app)
 target_link_libraries(app PUBLIC warpsift PkgConfig::JANSSON PkgConfig::ZLIB PkgConfig::INIH
-                                 Threads::Threads)
+                                 PkgConfig::CURL PkgConfig::MICROHTTPD PkgConfig::SODIUM
+                                 Threads::Threads m)
 
 add_executable(command app/main.c)
 set_target_properties(command PROPERTIES OUTPUT_NAME warpsift)

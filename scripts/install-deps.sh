@@ -25,6 +25,8 @@ for group in "$@"; do
         need zlib1g-dev has_library zlib
         need libinih-dev has_library inih
         need libjansson-dev has_library jansson
+        need libcurl4-openssl-dev has_library libcurl
+        need libmicrohttpd-dev has_library libmicrohttpd
         ;;
     check)
         need libcmocka-dev has_library cmocka
