@@ -20,6 +20,8 @@
     {"variant", 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
 #define GAP_OPTION {"lookup-gap", 'L', "N", "scrypt on a GPU keeps one table entry in N"}
 #define AUTOTUNE_OPTION {"no-autotune", 0, NULL, "use untuned defaults, and never tune"}
+#define METRICS_OPTIONS \
+    {"metrics-port", 0, "[ADDRESS:]PORT", "serve /metrics and /status over HTTP (on 127.0.0.1)"}
 // clang-format on
 
 typedef struct setup {

@@ -24,10 +24,22 @@ void board_set_work(const char *name, const char *unit);
 
 /* Copies what it needs. */
 void board_add_device(size_t device, const ws_device_info *info);
-/* Verified items since the last call. Rates are over the last seconds, so an idle device shows 0.
- */
+/* Verified items since the last call. Call it with 0 as a device starts work, or goes back to it:
+ * that starts its clock, so that even the first items give a rate. */
 void board_add_items(size_t device, uint64_t items);
+/* The device has nothing to do: its rate is 0, and the wait does not count against its next. */
+void board_rest_device(size_t device);
 void board_lose_device(size_t device);
+
+/* For a search that all the devices share. `worth` is the items' worth in the unit of the rates,
+ * times seconds. With no items, it starts the clock. */
+void board_add_shared_items(uint64_t items, double worth);
+void board_rest_shared(void);
+/* How much of the job in hand is done, from 0 to 1. */
+void board_set_progress(double share);
+void board_add_finds(uint64_t finds);
+/* A rate that a benchmark or the tuner has measured, in the unit of the work. */
+void board_set_rate(size_t device, double rate);
 
 /* The URL holds no credentials. */
 void board_set_pool(size_t pool, const char *url, pool_state state);

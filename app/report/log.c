@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include "report/text.h"
@@ -13,13 +14,24 @@
 #define ERASE_LINE "\r\033[K"
 #define COPY_STATUS_SECONDS 10
 
-static bool is_quiet;
+static bool is_quiet, uses_syslog, uses_timestamps;
 static FILE *copy;
 static atomic_bool status_is_shown;
 
 void log_set_quiet(bool quiet)
 {
     is_quiet = quiet;
+}
+
+void log_use_syslog(void)
+{
+    openlog("warpsift", LOG_PID, LOG_USER);
+    uses_syslog = true;
+}
+
+void log_use_timestamps(void)
+{
+    uses_timestamps = true;
 }
 
 bool log_is_terminal(void)

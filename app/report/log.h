@@ -3,11 +3,16 @@
 #define APP_REPORT_LOG_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
 /* Quiet hides information and the status line, never warnings or errors. */
 void log_set_quiet(bool quiet);
+/* Lines go to syslog in place of stderr. Call these two before any other thread logs. */
+void log_use_syslog(void);
+/* Each line opens with the local date and time. */
+void log_use_timestamps(void);
 bool log_is_terminal(void);
 
 PRINTF_LIKE void log_info(const char *format, ...);
@@ -17,7 +22,18 @@ PRINTF_LIKE bool log_error(const char *format, ...);
 
 /* On a terminal, a line that is redrawn in place and gives way to all other output. */
 PRINTF_LIKE void log_status(const char *format, ...);
+/* The same with several lines, which are cut to fit the window. */
+void log_status_lines(const char *const *lines, size_t count);
 void log_clear_status(void);
+/* Clears the status, and keeps other threads off the terminal until log_release. */
+void log_hold(void);
+void log_release(void);
+
+typedef struct log_window {
+    size_t columns, rows; /* that a status may fill */
+} log_window;
+
+log_window log_status_room(void);
 
 /* From now on, appends what is shown to this file too: plain lines, and the status line now and
  * then. Call it while no other thread logs. Returns false with errno set. */

@@ -1,0 +1,185 @@
+#include "report/board.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "clock.h"
+#include "report/rate.h"
+#include "report/snapshot.h"
+#include "report/text.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static snapshot board;
+static rate_meter meters[BOARD_DEVICES], shared_meter;
+static double started_at;
+
+/* Takes the lock, and returns the time. */
+static double enter(void)
+{
+    pthread_mutex_lock(&lock);
+    const double now = clock_seconds();
+    if (started_at == 0)
+        started_at = now;
+    return now;
+}
+
+static void leave(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* Text that is too long is cut between characters. */
+static void copy_text(char *to, size_t room, const char *text)
+{
+    const long_text clean = printable(text ? text : "");
+    size_t bytes = strnlen(clean.text, room - 1);
+    while (bytes > 0 && (clean.text[bytes] & 0xc0) == 0x80)
+        bytes--;
+    memcpy(to, clean.text, bytes);
+    to[bytes] = '\0';
+}
+
+void board_set_work(const char *name, const char *unit)
+{
+    enter();
+    copy_text(board.work, sizeof board.work, name);
+    copy_text(board.unit, sizeof board.unit, unit);
+    for (size_t i = 0; i < board.device_count; i++)
+        board.devices[i].rate = 0;
+    leave();
+}
+
+void board_add_device(size_t device, const ws_device_info *info)
+{
+    if (device >= BOARD_DEVICES)
+        return;
+    enter();
+    device_snapshot *d = &board.devices[device];
+    d->is_known = true;
+    d->is_lost = false;
+    d->backend = info->backend;
+    d->id = info->id;
+    copy_text(d->name, sizeof d->name, info->name);
+    if (device >= board.device_count)
+        board.device_count = device + 1;
+    leave();
+}
+
+void board_add_items(size_t device, uint64_t items)
+{
+    if (device >= BOARD_DEVICES)
+        return;
+    rate_add(&meters[device], enter(), (double)items);
+    board.devices[device].has_rate = true;
+    board.devices[device].items += items;
+    board.items += items;
+    leave();
+}
+
+void board_rest_device(size_t device)
+{
+    if (device >= BOARD_DEVICES)
+        return;
+    enter();
+    meters[device] = (rate_meter){0};
+    board.devices[device].rate = 0;
+    leave();
+}
+
+void board_lose_device(size_t device)
+{
+    if (device >= BOARD_DEVICES)
+        return;
+    board_rest_device(device);
+    enter();
+    board.devices[device].is_lost = true;
+    leave();
+}
+
+void board_add_shared_items(uint64_t items, double worth)
+{
+    rate_add(&shared_meter, enter(), worth);
+    board.items += items;
+    leave();
+}
+
+void board_rest_shared(void)
+{
+    enter();
+    shared_meter = (rate_meter){0};
+    leave();
+}
+
+void board_set_progress(double share)
+{
+    enter();
+    board.has_progress = true;
+    board.progress = share > 1 ? 1 : share > 0 ? share : 0;
+    leave();
+}
+
+void board_add_finds(uint64_t finds)
+{
+    enter();
+    board.finds += finds;
+    leave();
+}
+
+void board_set_rate(size_t device, double rate)
+{
+    if (device >= BOARD_DEVICES)
+        return;
+    enter();
+    board.devices[device].has_rate = true;
+    board.devices[device].rate = rate;
+    leave();
+}
+
+void board_set_pool(size_t pool, const char *url, pool_state state)
+{
+    if (pool >= BOARD_POOLS)
+        return;
+    enter();
+    pool_snapshot *p = &board.pools[pool];
+    p->is_known = true;
+    p->state = state;
+    copy_text(p->url, sizeof p->url, url);
+    if (pool >= board.pool_count)
+        board.pool_count = pool + 1;
+    leave();
+}
+
+void board_add_job(size_t pool, double difficulty)
+{
+    if (pool >= BOARD_POOLS)
+        return;
+    enter();
+    board.pools[pool].jobs++;
+    board.pools[pool].difficulty = difficulty;
+    leave();
+}
+
+void board_add_share(size_t pool, size_t device, share_count count)
+{
+    enter();
+    board.shares[count]++;
+    board.finds++;
+    if (pool < BOARD_POOLS)
+        board.pools[pool].shares[count]++;
+    if (device < BOARD_DEVICES)
+        board.devices[device].shares[count]++;
+    leave();
+}
+
+void board_read(snapshot *copy)
+{
+    const double now = enter();
+    *copy = board;
+    copy->seconds = now - started_at;
+    copy->rate = rate_read(&shared_meter, now);
+    for (size_t i = 0; i < copy->device_count; i++) {
+        copy->devices[i].rate += rate_read(&meters[i], now);
+        copy->rate += copy->devices[i].rate;
+    }
+    leave();
+}

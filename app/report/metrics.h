@@ -1,0 +1,11 @@
+/* An HTTP server for the board: /metrics for Prometheus, and /status as JSON. */
+#ifndef APP_REPORT_METRICS_H
+#define APP_REPORT_METRICS_H
+
+/* `where` is [ADDRESS:]PORT; NULL does nothing. Returns an exit status, after saying what is wrong.
+ * The server has a thread of its own. */
+int metrics_start(const char *where);
+/* Does nothing if no server is running. */
+void metrics_stop(void);
+
+#endif

@@ -1,0 +1,44 @@
+/* The board as its readers see it: a copy, taken at one moment. */
+#ifndef APP_REPORT_SNAPSHOT_H
+#define APP_REPORT_SNAPSHOT_H
+
+#include "report/board.h"
+
+/* Places past these are not shown. */
+#define BOARD_DEVICES 132
+#define BOARD_POOLS 64
+#define SHARE_COUNTS (COUNT_STALE + 1)
+
+typedef struct device_snapshot {
+    bool is_known, is_lost;
+    bool has_rate; /* not where devices share a search */
+    ws_backend backend;
+    size_t id;
+    char name[128]; /* printable, as all text here is */
+    uint64_t items, shares[SHARE_COUNTS];
+    double rate;
+    double celsius, watts; /* 0 if unknown */
+} device_snapshot;
+
+typedef struct pool_snapshot {
+    bool is_known;
+    pool_state state;
+    char url[320];
+    uint64_t jobs, shares[SHARE_COUNTS];
+    double difficulty;
+} pool_snapshot;
+
+typedef struct snapshot {
+    char work[64], unit[16];
+    double seconds; /* since the board was first used */
+    double rate, progress;
+    bool has_progress;
+    uint64_t items, finds, shares[SHARE_COUNTS];
+    size_t device_count, pool_count; /* one past the last that is known */
+    device_snapshot devices[BOARD_DEVICES];
+    pool_snapshot pools[BOARD_POOLS];
+} snapshot;
+
+void board_read(snapshot *copy);
+
+#endif
