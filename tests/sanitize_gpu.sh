@@ -9,7 +9,7 @@ cases=(
     "sha256d --variant blocks=1"
     "scrypt:8 --memory 3M --variant block=768,gap=1"
     "scrypt:8 --memory 2M --variant block=768,gap=3"
-    "scrypt:8 --memory 1M --variant block=64,blocks=32,gap=3,park=0"
+    "scrypt:8 --memory 1M --variant block=64,blocks=32,gap=3,park=0,readonly=1"
 )
 
 check() {

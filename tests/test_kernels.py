@@ -20,7 +20,7 @@ CASES = [
     ("factor", "block=32,tile=1,depth=8,family=2,interleave=1"),
     ("sha256d", "block=64,blocks=1"),
     ("scrypt:4", "block=64,gap=1"),
-    ("scrypt:4", "block=64,gap=3,park=1"),
+    ("scrypt:4", "block=64,gap=3,park=1,readonly=1"),
     ("scrypt:4", "block=64,gap=2,park=0,blocks=8"),
 ]
 # What a GPU runs by default, and its other loops.

@@ -35,12 +35,21 @@ WS_API ws_status ws_search_set_variant(ws_search *search, const char *knobs);
  * runs, looks like passing five minutes. false keeps to the untuned defaults. */
 WS_API void ws_search_set_autotune(ws_search *search, bool autotune);
 
+/* Ends each run once it has worked this long and its devices have finished what they hold; its
+ * progress says where to carry on. Such a run never stops to tune. 0, the default, is no limit. */
+WS_API ws_status ws_search_set_time_limit(ws_search *search, double seconds);
+
+/* How much work a GPU is given at once, from 0.001 to 1 seconds; the default is 0.025. No launch is
+ * meant to last longer, and a cancel takes at most twice as long. */
+WS_API ws_status ws_search_set_step_time(ws_search *search, double seconds);
+
 /* Searches the range, and returns when it is done or the find callback says to stop. A device that
  * fails is stopped and its work goes to the others; the call fails only when none is left. The
  * three calls below treat failing devices in the same way. */
 WS_API ws_status ws_search_run(ws_search *search);
 
-/* Runs the known-answer test that precedes all work, on the variant that a run would use. */
+/* Runs the known-answer test that precedes all work, on the variant that a run would use. A nonce
+ * search that is run again and again repeats it only once a minute. */
 WS_API ws_status ws_search_selftest(ws_search *search);
 
 /* Checks and times variants on each device for about this long at most, and saves the winner. */

@@ -187,15 +187,27 @@ DEVICE u32 add_literal_on_multiplier(u32 literal, u32 b, u32 one)
     return add_on_multiplier(literal, b, min(one, thread_index() + 1));
 }
 
-/* Loads a part of a 128-byte line, all of which this thread is about to read. */
-DEVICE u32x4 load_from_line(const GLOBAL u32x4 *from)
-{
 #if NVIDIA_ARCH >= 75
-    u32 x, y, z, w;
-    asm volatile("ld.global.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                 : "l"(from));
-    return make_u32x4(x, y, z, w);
+#define WHOLE_LINE ".L2::128B"
+#else
+#define WHOLE_LINE ""
+#endif
+#define LOAD_PART(qualifiers, part, from)                                     \
+    asm volatile("ld.global" qualifiers ".v4.u32 {%0, %1, %2, %3}, [%4];"     \
+                 : "=r"(part[0]), "=r"(part[1]), "=r"(part[2]), "=r"(part[3]) \
+                 : "l"(from))
+
+/* Loads a part of a 128-byte line, all of which this thread is about to read. `is_read_only`
+ * promises that this launch never writes it, and takes the path that textures do. */
+DEVICE u32x4 load_from_line(const GLOBAL u32x4 *from, bool is_read_only)
+{
+#if NVIDIA_ARCH >= 35
+    u32 part[4];
+    if (is_read_only)
+        LOAD_PART(".nc" WHOLE_LINE, part, from);
+    else
+        LOAD_PART(WHOLE_LINE, part, from);
+    return make_u32x4(part[0], part[1], part[2], part[3]);
 #else
     return *from;
 #endif

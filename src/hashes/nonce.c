@@ -48,7 +48,7 @@ static bool deliver(const void *any_job, const void *any_find)
         .find_bytes = sizeof(ws_nonce_find), .report_bytes = sizeof(nonce_report),           \
         .max_unit = (u64)1 << 31, .domain = domain, .shape = shape,                          \
         .make_practice = make_practice, .check = ws_nonce_check, .verify = ws_nonce_verify,  \
-        .deliver = deliver,                                                                  \
+        .has_one_check = true, .deliver = deliver,                                           \
     }
 
 static const ws_workload scrypt = NONCE_WORKLOAD(scrypt), sha256d = NONCE_WORKLOAD(sha256d);

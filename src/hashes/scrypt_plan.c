@@ -128,6 +128,11 @@ ws_status ws_scrypt_list_kernels(ws_variants *list, const ws_plan *plan)
         return refuse(list, plan);
 
     ws_variants_add(list, variants[best]);
+    if (dev->nvidia_arch) {
+        ws_variant read_only = variants[best];
+        read_only.value[SCRYPT_READONLY] = 1;
+        ws_variants_add(list, read_only);
+    }
     for (size_t i = 0; i < WS_COUNT(shapes); i++)
         if (estimates[i] > 0.8 * estimates[best])
             ws_variants_add(list, variants[i]);

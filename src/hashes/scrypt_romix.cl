@@ -5,6 +5,7 @@
  * BLOCK, BLOCKS   threads in a block, and blocks on each compute unit
  * GAP             the table keeps one entry in so many; lookups rebuild the others
  * PARK            1 sets X aside in shared memory during a rebuild, 0 in registers
+ * READONLY        1 reads the table through the read-only cache
  * STAGE_LINES     see team_store_lines */
 #include "device/collectives.cl"
 #include "hashes/scrypt_core.h"
@@ -51,7 +52,7 @@ DEVICE void load_entry(u32 entry[SCRYPT_WORDS], const GLOBAL u32x4 *own_table, u
     const GLOBAL u32x4 *line = own_table + (u64)index * ENTRY_PARTS;
     UNROLL
     for (u32 part = 0; part < LINE_PARTS; part++)
-        set_part(entry, part, load_from_line(line + part));
+        set_part(entry, part, load_from_line(line + part, READONLY));
 }
 
 DEVICE void xor_words(u32 x[SCRYPT_WORDS], const u32 y[SCRYPT_WORDS])

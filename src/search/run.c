@@ -43,6 +43,9 @@ static ws_status work(ws_seat *seat)
     const u64 items = ws_span_items(search->range);
     WS_TRY(ws_seat_prepare(seat, items));
     const double start = ws_now();
+    if (search->time_limit > 0)
+        return ws_worker_drain(&seat->worker, &search->ledger, search->job,
+                               start + search->time_limit);
     if (search->autotune && !seat->tuned && !seat->has_tried_tuning) {
         WS_TRY(ws_worker_drain(&seat->worker, &search->ledger, search->job, start + LOOK_SECONDS));
         /* Where one unit takes many seconds, the tuner could compare nothing in its time. */
@@ -162,14 +165,15 @@ ws_status ws_search_run(ws_search *search)
         if (started[i])
             ws_thread_join(search->seats[i].thread);
     search->ctx->winding_down = false;
+    const bool ran_out_of_memory = search->ledger.out_of_memory;
     ws_ledger_destroy(&search->ledger);
 
     search->progress.devices_lost = search->seats_lost;
     if (finished)
         return WS_OK;
     WS_TRY(conclude(search));
-    /* With devices left and no cancel, only a failed allocation closes the ledger early. */
-    return ws_out_of_memory(&search->ctx->error);
+    /* With devices left and no cancel, the only other early end is the time limit. */
+    return ran_out_of_memory ? ws_out_of_memory(&search->ctx->error) : WS_OK;
 }
 
 typedef ws_status visitor(ws_seat *seat, double seconds);
@@ -190,13 +194,14 @@ static ws_status visit_seats(ws_search *search, visitor *visit, double seconds)
 static ws_status test_seat(ws_seat *seat, double seconds)
 {
     (void)seconds;
+    seat->worker.passed_at = 0;
     return ws_seat_prepare(seat, UINT64_MAX);
 }
 
 static ws_status bench_seat(ws_seat *seat, double seconds)
 {
     ws_measurement result;
-    WS_TRY(ws_seat_prepare(seat, UINT64_MAX));
+    WS_TRY(test_seat(seat, seconds));
     WS_TRY(ws_worker_measure(&seat->worker, &result, seat->search->job, seconds));
     ws_seat_announce(seat, (ws_event){.kind = WS_EVENT_RATE,
                                       .rate = result.rate,

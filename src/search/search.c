@@ -30,6 +30,7 @@ ws_status ws_search_create(ws_context *ctx, ws_search **search, const ws_workloa
     fresh->job = memcpy(own_job, job, workload->job_bytes);
     set_range(fresh, workload->domain(job));
     fresh->autotune = true;
+    fresh->step_seconds = WS_DEFAULT_STEP_SECONDS;
     fresh->seat_count = ctx->chosen.count;
     for (size_t i = 0; i < fresh->seat_count; i++)
         fresh->seats[i] = (ws_seat){.search = fresh, .dev = ctx->chosen.devices[i]};
@@ -126,4 +127,23 @@ void ws_search_set_autotune(ws_search *search, bool autotune)
 {
     search->autotune = autotune;
     reset_seats(search);
+}
+
+ws_status ws_search_set_time_limit(ws_search *search, double seconds)
+{
+    if (!(seconds >= 0))
+        return ws_fail(&search->ctx->error, WS_ERR_ARGUMENT,
+                       "the time limit is %g seconds, but must be 0 or more", seconds);
+    search->time_limit = seconds;
+    return WS_OK;
+}
+
+ws_status ws_search_set_step_time(ws_search *search, double seconds)
+{
+    if (!(seconds >= 0.001 && seconds <= 1))
+        return ws_fail(&search->ctx->error, WS_ERR_ARGUMENT,
+                       "the step time is %g seconds, but must be from 0.001 to 1", seconds);
+    search->step_seconds = seconds;
+    reset_seats(search);
+    return WS_OK;
 }

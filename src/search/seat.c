@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "base/os.h"
 #include "device/context.h"
 #include "device/tuner.h"
 
 /* When an allocation fails, the plan is made again with two thirds of the memory, down to this. */
 #define MIN_PLAN_BYTES 65536
 #define MIN_GRAINS_TO_TUNE 16
+#define RECHECK_SECONDS 60
 
 ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_search *search,
                                 const ws_engine *engine, const char *text)
@@ -23,7 +25,8 @@ static ws_status make_plan(ws_seat *seat, ws_plan *plan, u64 items)
     const ws_search *search = seat->search;
     ws_worker_close(&seat->worker);
     WS_TRY(ws_device_open(seat->dev));
-    *plan = (ws_plan){seat->dev, search->job, ws_device_free_bytes(seat->dev), items};
+    *plan = (ws_plan){seat->dev, search->job, ws_device_free_bytes(seat->dev), items,
+                      search->step_seconds};
     if (search->memory_limit)
         plan->memory_bytes = ws_min(plan->memory_bytes, search->memory_limit);
     if (seat->memory_ceiling)
@@ -93,7 +96,11 @@ ws_status ws_seat_prepare(ws_seat *seat, u64 items)
     if (!seat->worker.dev || strcmp(shape.text, seat->shape.text) != 0 ||
         items > seat->worker.sized_for)
         WS_TRY(open_best(seat, items));
+    const double passed_at = seat->worker.passed_at;
+    if (search->workload->has_one_check && passed_at > 0 && ws_now() - passed_at < RECHECK_SECONDS)
+        return WS_OK;
     WS_TRY(check(&seat->worker, search->job));
+    seat->worker.passed_at = ws_now();
     ws_seat_announce(seat, (ws_event){.kind = WS_EVENT_DEVICE_READY});
     return WS_OK;
 }

@@ -27,6 +27,7 @@ struct ws_search {
     u64 memory_limit;
     char knobs[256];
     bool autotune;
+    double step_seconds, time_limit;
 
     ws_ledger ledger;
     ws_progress progress;
@@ -43,7 +44,7 @@ ws_status ws_search_parse_knobs(ws_error *error, ws_variants *list, const ws_sea
 bool ws_seat_accepts_knobs(const ws_seat *seat);
 
 /* Makes sure of a worker for the job and a range of that many items, with the saved tuning if there
- * is one and in as much memory as can be had, and runs its known-answer test. */
+ * is one and in as much memory as can be had, and that it has passed its known-answer test. */
 ws_status ws_seat_prepare(ws_seat *seat, u64 items);
 
 /* Tunes for the job's shape, within the memory that can really be had. Prepare the seat again

@@ -1,6 +1,6 @@
 /* A worker keeps two steps in the device's queue, so that the device has the second to run while
  * the host verifies what the first produced. It times every step and sizes the next to last
- * STEP_SECONDS, which bounds how late a stop can be on a device of any speed. */
+ * step_seconds, which bounds how late a stop can be on a device of any speed. */
 #include "search/worker.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 #include "device/context.h"
 
 /* Native steps are longer because all threads wait for the last one, and for the host's checks. */
-static const double STEP_SECONDS = 0.025, NATIVE_STEP_SECONDS = 0.08;
+static const double NATIVE_STEP_SECONDS = 0.08;
 static const double MAX_PACE_GROWTH = 4;
 /* Every unit is spot-checked, so units grow until that takes this share of a host core. */
 static const double CHECK_SHARE = 0.01, MAX_UNIT_SECONDS = 30;
@@ -30,7 +30,10 @@ static ws_status open_parts(ws_worker *worker, const ws_plan *plan)
     worker->state = calloc(1, ws_max(worker->engine->state_bytes, 1));
     if (!worker->state)
         return ws_out_of_memory(&worker->dev->error);
-    return worker->engine->open(worker, plan);
+    WS_TRY(worker->engine->open(worker, plan));
+    if (worker->step_seconds < WS_DEFAULT_STEP_SECONDS)
+        worker->pace *= worker->step_seconds / WS_DEFAULT_STEP_SECONDS;
+    return WS_OK;
 }
 
 ws_status ws_worker_open(ws_worker *worker, const ws_workload *workload, const ws_plan *plan,
@@ -42,6 +45,7 @@ ws_status ws_worker_open(ws_worker *worker, const ws_workload *workload, const w
         .engine = ws_engine_for(workload, plan->dev),
         .variant = *variant,
         .sized_for = UINT64_MAX,
+        .step_seconds = plan->dev->is_native ? NATIVE_STEP_SECONDS : plan->step_seconds,
         .random = (u64)(1e9 * ws_now()),
     };
     ws_status status = open_parts(worker, plan);
@@ -134,15 +138,10 @@ typedef struct pipeline {
     double idle_since;
 } pipeline;
 
-static double step_seconds(const ws_worker *worker)
-{
-    return worker->dev->is_native ? NATIVE_STEP_SECONDS : STEP_SECONDS;
-}
-
 static u64 unit_items(const ws_worker *worker)
 {
     double seconds = worker->check_seconds / CHECK_SHARE;
-    double steps = (seconds < MAX_UNIT_SECONDS ? seconds : MAX_UNIT_SECONDS) / step_seconds(worker);
+    double steps = (seconds < MAX_UNIT_SECONDS ? seconds : MAX_UNIT_SECONDS) / worker->step_seconds;
     double items = steps > 1 ? steps * worker->pace : worker->pace;
     u64 grains = ws_max(1, (u64)(items / (double)worker->grain + 0.5));
     return ws_min(grains * worker->grain, worker->max_unit);
@@ -185,7 +184,7 @@ static ws_status queue_step(pipeline *p)
 
 static void correct_pace(ws_worker *worker, double items, double seconds)
 {
-    const double wanted = step_seconds(worker);
+    const double wanted = worker->step_seconds;
     /* A scrap of work that ended early says nothing about speed. */
     if (seconds < wanted && items < worker->pace / MAX_PACE_GROWTH)
         return;

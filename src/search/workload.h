@@ -18,12 +18,15 @@
 /* A report opens with this much for counters, which start at zero. */
 #define WS_REPORT_COUNTER_BYTES 16
 
+#define WS_DEFAULT_STEP_SECONDS 0.025
+
 /* What a worker is to be sized for. */
 typedef struct ws_plan {
     ws_device *dev;
     const void *job;
-    u64 memory_bytes; /* at most */
-    u64 items;        /* in the whole range */
+    u64 memory_bytes;    /* at most */
+    u64 items;           /* in the whole range */
+    double step_seconds; /* for kernels */
 } ws_plan;
 
 typedef struct ws_unit {
@@ -56,6 +59,8 @@ typedef struct ws_worker {
     ws_ledger *ledger;
     ws_buffer reports[2];
     u64 max_unit, random;
+    double step_seconds;
+    double passed_at;     /* its last self-test; 0 before the first */
     double check_seconds; /* that the host took over the last unit with no finds */
     bool probe_last;
 } ws_worker;
@@ -91,6 +96,8 @@ typedef struct ws_workload {
     void (*make_practice)(void *job);
     /* Puts known answers through the worker that is about to run the job. */
     ws_status (*check)(ws_worker *worker, const void *job);
+    /* Those answers are the same for every job of a shape, so a new job needs no new check. */
+    bool has_one_check;
     /* Checks a unit's report (in unit->report->mirror) with independent code, and passes each true
      * find to ws_unit_accept, in rising order, once the counts and the probe have held. */
     ws_status (*verify)(ws_worker *worker, ws_unit *unit);
