@@ -24,7 +24,7 @@ static void explain_choice(setup *s, const ws_device_info *device)
         log_info("No GPU was found, so this runs on the CPU; `warpsift devices` says why.");
 }
 
-static void log_event(const ws_event *event)
+void setup_log_event(const ws_event *event)
 {
     const ws_device_info *device = event->device;
     char who[200] = "";
@@ -60,7 +60,7 @@ static void on_event(void *user, const ws_event *event)
         explain_choice(s, event->device);
     s->devices_lost += event->kind == WS_EVENT_DEVICE_LOST;
     if (!s->listen || !s->listen(s->user, event))
-        log_event(event);
+        setup_log_event(event);
     if (event->kind == WS_EVENT_TUNED && event->message)
         log_warning("%s", event->message);
     if (!output_flush())

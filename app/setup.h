@@ -46,6 +46,9 @@ typedef struct setup {
 int setup_open(setup *s, const cli_args *args);
 void setup_close(setup *s);
 
+/* Says what a device did, if the user should know. */
+void setup_log_event(const ws_event *event);
+
 /* Applies the options to a search. Knobs in `defaults` give way to the user's. */
 ws_status setup_apply(const setup *s, ws_search *search, const char *defaults);
 

@@ -43,8 +43,8 @@ bool link_should_stop(const source_link *link);
  * carries on from where that one stopped, so sending a job again repeats no work. */
 void link_publish(source_link *link, job *work, bool is_clean);
 
-/* Whether the newest job is used up, or soon will be: it has had its one share, or its last roll is
- * being searched. Publishing a job that has work left clears this. */
+/* Whether the newest job is used up, or soon will be: it has had its one share, or a device is
+ * about to run out of nonces. Publishing a job that has work left clears this. */
 bool link_needs_work(const source_link *link);
 
 /* The oldest unsent share, if there is one. Every share taken is to be settled, once, before the

@@ -155,6 +155,7 @@ void board_add_job(size_t pool, double difficulty)
         return;
     enter();
     board.pools[pool].jobs++;
+    board.pools[pool].state = POOL_ACTIVE;
     board.pools[pool].difficulty = difficulty;
     leave();
 }

@@ -1,0 +1,111 @@
+/* The exchange: where sources leave jobs and collect shares, and devices do the opposite. It deals
+ * from the first pool in the list that has a job. One lock guards all of it. */
+#ifndef APP_MINING_EXCHANGE_H
+#define APP_MINING_EXCHANGE_H
+
+#include <pthread.h>
+
+#include "mining/source.h"
+
+enum {
+    MAX_UNSETTLED_SHARES = 1024,
+    REMEMBERED_JOBS = 32
+};
+
+/* How far a job has been dealt. Jobs with one first header are the same work. */
+typedef struct cursor {
+    uint8_t first_header[WS_HEADER_BYTES];
+    uint64_t serial; /* 0 if the cursor is unused */
+    uint64_t roll, nonce;
+} cursor;
+
+typedef struct queued_share {
+    share found;
+    uint64_t epoch;
+} queued_share;
+
+struct source_link {
+    struct exchange *market;
+    size_t index;
+    int bell;
+
+    job *newest; /* NULL between sessions, and until a session's first job */
+    cursor *place, recent[REMEMBERED_JOBS];
+    uint64_t epoch; /* work dealt in an earlier one is void */
+    bool is_solved, is_running_out;
+
+    queued_share queue[MAX_UNSETTLED_SHARES];
+    size_t first_queued, queued, unsettled;
+
+    /* For the failover. */
+    uint64_t jobs, accepted; /* in this session */
+    double jobless_since;    /* INFINITY on standby; -INFINITY after a failure */
+};
+
+/* The nonces of one header that one device has to itself. */
+typedef struct lot {
+    source_link *link; /* NULL if the device holds none */
+    job *work;
+    uint64_t serial, epoch, roll;
+    uint8_t header[WS_HEADER_BYTES];
+    uint64_t next, end;
+} lot;
+
+/* A device's place at the exchange. */
+typedef struct stall {
+    lot held;
+    ws_context *running; /* what to cancel if the lot becomes void; NULL between runs */
+    double voided_at;    /* when that last happened; 0 if not in this run */
+} stall;
+
+typedef struct exchange {
+    const mine_config *config;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t last_serial;
+    bool is_closing, is_closed; /* devices stop first, and sources once the shares are in */
+    double opened_at;           /* of the first deal; 0 before it */
+    stall stalls[MAX_MINING_DEVICES];
+    size_t link_count;
+    source_link links[];
+} exchange;
+
+/* NULL when out of memory or descriptors. */
+exchange *exchange_create(const mine_config *config, size_t link_count);
+/* NULL is allowed. */
+void exchange_destroy(exchange *market);
+
+/* With the lock held: waits for a change, but no longer than that. */
+void exchange_wait(exchange *market, double seconds);
+
+/* Sleeps, and returns false as soon as the exchange is closing. */
+bool exchange_sleep(exchange *market, double seconds);
+
+/* Stops dealing, and cancels the runs under way. */
+void exchange_stop_dealing(exchange *market);
+/* Gives unsettled shares up to that long, and then tells the sources to stop. */
+void exchange_close(exchange *market, double seconds);
+
+/* ---- For pools */
+
+/* With the lock held: the link that is being dealt from, or NULL. */
+source_link *exchange_active_link(exchange *market);
+
+/* Voids the session's jobs, and counts its unsent shares as stale. */
+void exchange_end_session(source_link *link);
+
+/* ---- For devices */
+
+/* Gives the device nonces of the newest job, and has `ctx` cancelled should they become void.
+ * NULL if there are none within a moment. `rate` is the device's, in hashes a second. */
+const lot *exchange_begin_run(exchange *market, size_t device, ws_context *ctx, double rate);
+
+/* Queues a find in the device's lot, and waits for room if it has to. Returns whether the lot is
+ * still worth searching. */
+bool exchange_offer(exchange *market, size_t device, uint32_t nonce,
+                    const uint8_t hash[WS_HASH_BYTES]);
+
+/* The lot is searched up to `next`. Returns how long ago it became void, or 0 if it has not. */
+double exchange_end_run(exchange *market, size_t device, uint64_t next);
+
+#endif

@@ -1,0 +1,143 @@
+#include "mining/hasher.h"
+
+#include <math.h>
+
+#include "clock.h"
+#include "mining/chain.h"
+#include "mining/tally.h"
+#include "report/board.h"
+#include "report/log.h"
+#include "report/text.h"
+#include "setup.h"
+
+/* A clean job cancels the run, which ends two steps later at most. Any other job waits for the run
+ * to end by itself, so that no work is thrown away. */
+static const double STEP_SECONDS = 0.010, INTERACTIVE_STEP_SECONDS = 0.004, RUN_SECONDS = 1;
+/* At a very easy target a run is cut to about this many solutions, and the device then rests. */
+static const double SHARES_IN_A_RUN = 256, BLOCKS_IN_A_RUN = 8, MAX_SHARES_A_SECOND = 500;
+static const double WORTH_TUNING_SECONDS = 300, TUNING_SECONDS = 25;
+
+static bool offer(void *user, uint32_t nonce, const uint8_t hash[WS_HASH_BYTES])
+{
+    const hasher *self = user;
+    return exchange_offer(self->market, self->index, nonce, hash);
+}
+
+static void listen(void *user, const ws_event *event)
+{
+    hasher *self = user;
+    const mine_config *config = self->market->config;
+    const bool is_row = event->kind == WS_EVENT_TRIAL && !event->message && config->debug;
+    if (event->kind == WS_EVENT_PROGRESS) {
+        tally_hashes(self->index, event->progress->next - self->counted_to);
+        self->counted_to = event->progress->next;
+    } else if (is_row || event->kind == WS_EVENT_TUNED) {
+        log_info("device %zu: %s %11s  %s", self->device->id, is_row ? "tried" : "chose",
+                 format_rate(event->rate, "H/s").text, event->variant);
+    }
+    if (event->kind == WS_EVENT_DEVICE_READY) {
+        if (self->is_announced)
+            return;
+        self->is_announced = true;
+        self->needs_tuning &= !event->tuned;
+    }
+    setup_log_event(event);
+}
+
+ws_status hasher_open(hasher *self, exchange *market, size_t index)
+{
+    const mine_config *config = market->config;
+    const device_config *own = &config->devices[index];
+    *self = (hasher){.market = market, .index = index, .ctx = ws_context_create()};
+    if (!self->ctx)
+        return WS_ERR_MEMORY;
+    ws_set_listener(self->ctx, listen, self);
+    ws_status status = ws_use_devices(self->ctx, config->backend, &own->id, 1);
+    if (status == WS_OK)
+        status = ws_nonce_search_create(self->ctx, &self->search, config->algorithm, offer, self);
+    if (status != WS_OK)
+        return status;
+    self->device = ws_find_device(self->ctx, config->backend, own->id);
+    self->needs_tuning = own->autotune && self->device->backend != WS_BACKEND_CPU;
+    board_add_device(index, self->device);
+    ws_search_set_memory_limit(self->search, config->memory_limit_bytes);
+    ws_search_set_autotune(self->search, own->autotune);
+    ws_search_set_time_limit(self->search, RUN_SECONDS);
+    ws_search_set_step_time(self->search,
+                            own->is_interactive ? INTERACTIVE_STEP_SECONDS : STEP_SECONDS);
+    return ws_search_set_variant(self->search, own->knobs);
+}
+
+void hasher_close(hasher *self)
+{
+    ws_search_destroy(self->search);
+    ws_context_destroy(self->ctx);
+}
+
+static ws_status tune(hasher *self)
+{
+    board_rest_device(self->index);
+    ws_status status = ws_search_tune(self->search, TUNING_SECONDS);
+    if (status != WS_OK)
+        return status;
+    self->needs_tuning = self->is_announced = false;
+    return ws_search_selftest(self->search);
+}
+
+static ws_status search_lot(hasher *self, const lot *held)
+{
+    const job *work = held->work;
+    const double enough = ceil(chain_expected_hashes(work->target) *
+                               (work->wants_one_share ? BLOCKS_IN_A_RUN : SHARES_IN_A_RUN));
+    const uint64_t count = (uint64_t)fmin(enough, (double)(held->end - held->next));
+    ws_search_set_range(self->search, held->next, count);
+    ws_nonce_search_set_header(self->search, held->header, work->target);
+    self->counted_to = held->next;
+    board_add_items(self->index, 0);
+
+    const double start = clock_seconds();
+    const ws_status status = ws_search_run(self->search);
+    const double seconds = clock_seconds() - start;
+    const ws_progress *progress = ws_search_progress(self->search);
+    const double void_seconds = exchange_end_run(self->market, self->index, progress->next);
+    if (void_seconds > 0 && self->market->config->debug)
+        log_info("device %zu: stale work stopped after %.1f ms", self->device->id,
+                 1000 * void_seconds);
+
+    self->worked_seconds += seconds;
+    if (status == WS_OK) {
+        self->rate = (double)(progress->next - progress->start) / seconds;
+        exchange_sleep(self->market, (double)progress->found / MAX_SHARES_A_SECOND - seconds);
+    }
+    return status;
+}
+
+static ws_status take_turn(hasher *self)
+{
+    if (self->needs_tuning && self->worked_seconds > WORTH_TUNING_SECONDS)
+        return tune(self);
+    const lot *held = exchange_begin_run(self->market, self->index, self->ctx, self->rate);
+    if (held)
+        return search_lot(self, held);
+    board_rest_device(self->index);
+    return WS_OK;
+}
+
+void *hasher_run(void *argument)
+{
+    hasher *self = argument;
+    const mine_config *config = self->market->config;
+    const bool shows_table = config->debug && self->needs_tuning;
+    ws_status status = shows_table ? tune(self) : ws_search_selftest(self->search);
+    self->is_ready = status == WS_OK;
+    while ((status == WS_OK || status == WS_CANCELLED) && exchange_sleep(self->market, 0))
+        status = take_turn(self);
+
+    board_rest_device(self->index);
+    if (status != WS_OK && status != WS_CANCELLED) {
+        log_error("%s", ws_last_error(self->ctx));
+        board_lose_device(self->index);
+        self->failure = status;
+    }
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Telling the user, and the board, about jobs and shares. Every call is safe in any thread. */
+#ifndef APP_MINING_TALLY_H
+#define APP_MINING_TALLY_H
+
+#include "mining/source.h"
+
+/* `replaced` is NULL for a session's first job. */
+void tally_job(const mine_config *config, size_t pool, const job *work, const job *replaced,
+               bool is_clean);
+void tally_share(const mine_config *config, size_t pool, const share *found, verdict outcome,
+                 const char *reason);
+void tally_hashes(size_t device, uint64_t hashes);
+
+/* Prints the totals as the command's result, once however often it is called. */
+void tally_finish(const mine_config *config, double seconds);
+
+#endif
