@@ -1,6 +1,7 @@
 #include "mining/failover.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "clock.h"
 #include "mining/endpoint.h"
