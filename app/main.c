@@ -1,7 +1,9 @@
 /* The warpsift command. It uses the library through the public headers only. */
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+#include "cli/title.h"
 #include "commands/commands.h"
 #include "report/output.h"
 #include "signals.h"
@@ -21,30 +23,44 @@ static void print_usage(FILE *to)
           to);
 }
 
+static int run_parsed(const cli_args *args)
+{
+    if (args->wants_help) {
+        cli_print_help(args->command);
+        return EXIT_DONE;
+    }
+    log_set_quiet(cli_value(args, "quiet") != NULL);
+    if (!args->command->starts_signals)
+        signals_start();
+    return args->command->run(args);
+}
+
 static int run_command(const cli_command *command, int argc, char **argv)
 {
     cli_args args;
-    if (!cli_parse(&args, command, argc, argv))
-        return EXIT_USAGE;
-    if (args.wants_help) {
-        cli_print_help(command);
-        return EXIT_DONE;
-    }
-    log_set_quiet(cli_value(&args, "quiet") != NULL);
-    signals_start();
-    return command->run(&args);
+    const int result = cli_parse(&args, command, argc, argv) ? run_parsed(&args) : EXIT_USAGE;
+    cli_free(&args);
+    return result;
 }
 
-/* Under the name mfaktc, or one such as mfaktc.exe, the program is `warpsift factor`. */
-static bool is_named_mfaktc(const char *path)
+/* Under another program's name, or one such as mfaktc.exe, this one stands in for it. */
+static const cli_command *find_stand_in(const char *path)
 {
-    return strncmp(basename(path), "mfaktc", strlen("mfaktc")) == 0;
+    static const struct {
+        const char *program;
+        const cli_command *command;
+    } names[] = {{"mfaktc", &factor_command}};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (strncasecmp(basename(path), names[i].program, strlen(names[i].program)) == 0)
+            return names[i].command;
+    return NULL;
 }
 
 static int dispatch(int argc, char **argv)
 {
-    if (argc > 0 && is_named_mfaktc(argv[0]))
-        return run_command(&factor_command, argc, argv);
+    const cli_command *stand_in = argc > 0 ? find_stand_in(argv[0]) : NULL;
+    if (stand_in)
+        return run_command(stand_in, argc, argv);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
@@ -66,6 +82,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    title_remember(argc, argv);
     int result = dispatch(argc, argv);
     return output_flush() ? result : EXIT_FAILED;
 }

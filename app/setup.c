@@ -9,19 +9,23 @@
 #include "report/text.h"
 #include "signals.h"
 
-/* Says why `auto` took something slower than the user may expect. */
-static void explain_choice(setup *s, const ws_device_info *device)
+void setup_explain_auto(ws_context *ctx, const ws_device_info *device)
 {
-    if (s->explained_choice || s->backend != WS_BACKEND_AUTO || s->chose_devices)
-        return;
-    s->explained_choice = true;
-    const char *problem = ws_backend_problem(s->ctx, WS_BACKEND_CUDA);
+    const char *problem = ws_backend_problem(ctx, WS_BACKEND_CUDA);
     if (!problem)
         return;
     if (strstr(problem, "NVRTC"))
         log_warning("using %s, not cuda: %s", ws_backend_name(device->backend), problem);
     else if (!device->is_gpu)
         log_info("No GPU was found, so this runs on the CPU; `warpsift devices` says why.");
+}
+
+static void explain_choice(setup *s, const ws_device_info *device)
+{
+    if (s->explained_choice || s->backend != WS_BACKEND_AUTO || s->chose_devices)
+        return;
+    s->explained_choice = true;
+    setup_explain_auto(s->ctx, device);
 }
 
 void setup_log_event(const ws_event *event)

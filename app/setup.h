@@ -49,6 +49,9 @@ void setup_close(setup *s);
 /* Says what a device did, if the user should know. */
 void setup_log_event(const ws_event *event);
 
+/* Says why `auto` took this device, if it is slower than the user may expect. */
+void setup_explain_auto(ws_context *ctx, const ws_device_info *device);
+
 /* Applies the options to a search. Knobs in `defaults` give way to the user's. */
 ws_status setup_apply(const setup *s, ws_search *search, const char *defaults);
 

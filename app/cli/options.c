@@ -1,7 +1,9 @@
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "report/log.h"
@@ -29,8 +31,33 @@ static bool refuse(const cli_command *command, int code, const char *argument)
     if (option)
         return log_error("--%s takes no value", option->name);
     const char letter[] = {'-', (char)optopt, '\0'};
-    return log_error("%s has no option '%.60s'; see warpsift %s --help", command->name,
-                     optopt && optopt < HELP_CODE ? letter : argument, command->name);
+    const char *flag = optopt && optopt < HELP_CODE ? letter : argument;
+    const size_t length = strcspn(flag, "=: "); /* what follows may be a password */
+    return log_error("%s has no option '%.*s'; see warpsift %s --help", command->name,
+                     length < 60 ? (int)length : 60, flag, command->name);
+}
+
+static bool refuse_operand(const cli_command *command, int argc, char **argv, const char *operand)
+{
+    if (!command->takes_passwords)
+        return log_error("did not expect '%.60s'; see warpsift %s --help", operand, command->name);
+    /* getopt has moved the pointers, but the texts still lie in the order typed. */
+    int place = 0;
+    for (int i = 1; i < argc; i++)
+        place += argv[i] <= operand;
+    return log_error("argument %d of %s belongs to no option (it is not shown, in case it is a "
+                     "password); see warpsift %s --help",
+                     place, command->name, command->name);
+}
+
+/* As in `-t --pass=secret`, where the message about the value would quote the password. */
+static bool swallows_flag(const cli_option *option, const char *value)
+{
+    static const char *const free_texts[] = {"USER", "PASSWORD", "USER:PASSWORD", "TEXT"};
+    for (size_t i = 0; i < COUNT(free_texts); i++)
+        if (strcmp(option->value, free_texts[i]) == 0)
+            return false;
+    return value[0] == '-' && (value[1] == '-' || isalpha((unsigned char)value[1]));
 }
 
 static void rewrite_aliases(const cli_command *command, int argc, char **argv)
@@ -57,7 +84,7 @@ bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv
     }
     *end = 'h'; /* last, so that a command's own -h wins */
 
-    *args = (cli_args){.command = command};
+    *args = (cli_args){.command = command, .typed_name = argv[0]};
     rewrite_aliases(command, argc, argv);
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
@@ -68,14 +95,23 @@ bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv
             args->wants_help = true;
             return true;
         }
-        args->values[option - command->options] = option->value ? optarg : "";
+        if (command->takes_passwords && option->value && swallows_flag(option, optarg))
+            return log_error("--%s needs a value: %s", option->name, option->value);
+        if (!cli_add(args, option, option->value ? optarg : "", NULL))
+            return false;
     }
     args->operands = argv + optind;
     args->operand_count = (size_t)(argc - optind);
     if (args->operand_count > command->max_operands)
-        return log_error("did not expect '%.60s'; see warpsift %s --help",
-                         args->operands[command->max_operands], command->name);
+        return refuse_operand(command, argc, argv, args->operands[command->max_operands]);
     return true;
+}
+
+void cli_free(cli_args *args)
+{
+    for (size_t i = 0; i < args->setting_count; i++)
+        free(args->settings[i].value);
+    free(args->settings);
 }
 
 void cli_print_help(const cli_command *command)
@@ -93,10 +129,52 @@ void cli_print_help(const cli_command *command)
     printf("      %-20s %s\n\nExample:\n  %s\n", "--help", "show this text", command->example);
 }
 
+const cli_option *cli_find_option(const cli_command *command, const char *name)
+{
+    for (const cli_option *option = command->options; option->name; option++)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+bool cli_add(cli_args *args, const cli_option *option, const char *value, const char *file)
+{
+    cli_setting *grown = reallocarray(args->settings, args->setting_count + 1, sizeof *grown);
+    if (!grown)
+        return log_error("out of memory");
+    args->settings = grown;
+    char *copy = value ? strdup(value) : NULL;
+    if (value && !copy)
+        return log_error("out of memory");
+    grown[args->setting_count++] = (cli_setting){option, copy, file};
+    return true;
+}
+
+const cli_setting *cli_last(const cli_args *args, const char *name)
+{
+    for (size_t i = args->setting_count; i-- > 0;)
+        if (strcmp(args->settings[i].option->name, name) == 0)
+            return &args->settings[i];
+    return NULL;
+}
+
+cli_label cli_label_of(const cli_setting *setting)
+{
+    cli_label label = {""};
+    if (!setting)
+        return label;
+    const cli_option *option = setting->option;
+    if (setting->file)
+        snprintf(label.text, sizeof label.text, "\"%s\" in %.200s", option->name, setting->file);
+    else if (option->letter)
+        snprintf(label.text, sizeof label.text, "--%s (-%c)", option->name, option->letter);
+    else
+        snprintf(label.text, sizeof label.text, "--%s", option->name);
+    return label;
+}
+
 const char *cli_value(const cli_args *args, const char *name)
 {
-    for (size_t row = 0; args->command->options[row].name; row++)
-        if (strcmp(args->command->options[row].name, name) == 0)
-            return args->values[row];
-    return NULL;
+    const cli_setting *setting = cli_last(args, name);
+    return setting ? setting->value : NULL;
 }

@@ -32,9 +32,18 @@ typedef struct cli_alias {
     char *option;
 } cli_alias;
 
+/* One use of an option. */
+typedef struct cli_setting {
+    const cli_option *option;
+    char *value;      /* a copy; "" for a switch; NULL takes back what was given before */
+    const char *file; /* that it came from; NULL for the command line */
+} cli_setting;
+
 typedef struct cli_args {
     const struct cli_command *command;
-    const char *values[MAX_OPTIONS];
+    const char *typed_name; /* the command's, or the program's if that stands for the command */
+    cli_setting *settings;  /* in the order given */
+    size_t setting_count;
     char **operands;
     size_t operand_count;
     bool wants_help;
@@ -50,11 +59,30 @@ typedef struct cli_command {
     const cli_alias *aliases;  /* likewise; may be NULL */
     size_t max_operands;
     int (*run)(const cli_args *args);
+    bool takes_passwords; /* so messages must not quote an argument that is out of place */
+    bool starts_signals;  /* by itself, because it may fork first */
 } cli_command;
 
-/* argv[0] is the command's name. Returns false after saying what is wrong. */
+/* argv[0] is the command's name. Returns false after saying what is wrong. cli_free is due in any
+ * case. */
 bool cli_parse(cli_args *args, const cli_command *command, int argc, char **argv);
+void cli_free(cli_args *args);
 void cli_print_help(const cli_command *command);
+
+/* NULL if the command has no such option. */
+const cli_option *cli_find_option(const cli_command *command, const char *name);
+
+/* Adds a setting after the others. Returns false after saying that memory ran out. */
+bool cli_add(cli_args *args, const cli_option *option, const char *value, const char *file);
+
+/* An option's last setting, or NULL. */
+const cli_setting *cli_last(const cli_args *args, const char *name);
+
+/* What to call a setting in a message: its flag, or its key and file. NULL gives "". */
+typedef struct cli_label {
+    char text[256];
+} cli_label;
+cli_label cli_label_of(const cli_setting *setting);
 
 /* The last value given, "" for a switch; NULL if it was not given or the command lacks it. */
 const char *cli_value(const cli_args *args, const char *name);
