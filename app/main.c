@@ -8,8 +8,9 @@
 #include "report/output.h"
 #include "signals.h"
 
-static const cli_command *const commands[] = {&nonce_command,    &factor_command, &devices_command,
-                                              &selftest_command, &tune_command,   &bench_command};
+static const cli_command *const commands[] = {&nonce_command,   &mine_command,     &factor_command,
+                                              &devices_command, &selftest_command, &tune_command,
+                                              &bench_command};
 
 static void print_usage(FILE *to)
 {
@@ -49,7 +50,8 @@ static const cli_command *find_stand_in(const char *path)
     static const struct {
         const char *program;
         const cli_command *command;
-    } names[] = {{"mfaktc", &factor_command}};
+    } names[] = {
+        {"mfaktc", &factor_command}, {"cudaminer", &mine_command}, {"minerd", &mine_command}};
     for (size_t i = 0; i < COUNT(names); i++)
         if (strncasecmp(basename(path), names[i].program, strlen(names[i].program)) == 0)
             return names[i].command;
