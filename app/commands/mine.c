@@ -13,6 +13,21 @@
 #include "report/metrics.h"
 #include "signals.h"
 
+/* Neither threads nor drivers survive a fork, so this comes before both. The working folder and the
+ * outputs stay as they are. Returns an exit status. */
+static int detach(const cli_args *args)
+{
+    /* A trial, while the caller can still be told of a bad or busy port. */
+    log_set_quiet(true);
+    const int result = metrics_start(cli_value(args, "metrics-port"));
+    metrics_stop();
+    log_set_quiet(cli_value(args, "quiet") != NULL);
+    if (result != EXIT_DONE || daemon(1, 1) == 0)
+        return result;
+    log_error("could not go into the background: %s", strerror(errno));
+    return EXIT_FAILED;
+}
+
 static int mine(const cli_args *args, bool is_minerd)
 {
     static mine_options options;
@@ -23,15 +38,13 @@ static int mine(const cli_args *args, bool is_minerd)
     if (is_minerd && !cli_value(args, "backend"))
         options.wishes.backend = WS_BACKEND_CPU;
 
-    /* Neither threads nor drivers survive a fork. The folder and the outputs stay as they are. */
-    if (config->background && daemon(1, 1) != 0) {
-        log_error("could not go into the background: %s", strerror(errno));
-        return EXIT_FAILED;
-    }
+    int result = config->background ? detach(args) : EXIT_DONE;
+    if (result != EXIT_DONE)
+        return result;
     signals_start();
     if (config->syslog)
         log_use_syslog();
-    int result = devices_choose(config, &options.wishes);
+    result = devices_choose(config, &options.wishes);
     if (result == EXIT_DONE)
         result = metrics_start(cli_value(args, "metrics-port"));
     if (result == EXIT_DONE)
