@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "report/board.h"
 #include "report/output.h"
 #include "report/progress.h"
 #include "report/text.h"
@@ -25,11 +26,12 @@ static bool listen(void *user, const ws_event *event)
     /* A place to resume from is good only once the finds before it are out. */
     if (!output_flush())
         return true;
+    const ws_progress *p = event->progress;
     pthread_mutex_lock(&r->lock);
-    r->latest = *event->progress;
+    r->latest = *p;
     pthread_mutex_unlock(&r->lock);
-    progress_show(&r->meter, event->progress,
-                  format_rate(progress_rate(event->progress), r->setup->unit).text);
+    board_set_progress((double)(p->next - p->start) / (double)(p->end - p->start));
+    progress_show(&r->meter, p, format_rate(progress_rate(p), r->setup->unit).text);
     return true;
 }
 
@@ -71,7 +73,7 @@ int run_finite_search(setup *s, ws_search *search, const char *items)
     s->listen = listen;
     s->user = &r;
     signals_watch(s->ctx, last_words, &r);
-    ws_status status = ws_search_run(search);
+    ws_status status = setup_run(s, search);
     signals_watch(s->ctx, NULL, NULL);
     s->listen = NULL;
     s->user = NULL;

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "cli/values.h"
+#include "report/board.h"
+#include "report/metrics.h"
 #include "report/output.h"
 #include "report/text.h"
 #include "signals.h"
@@ -57,12 +59,36 @@ void setup_log_event(const ws_event *event)
     }
 }
 
+static void count_progress(setup *s, const ws_progress *p)
+{
+    const uint64_t items = p->next - p->start - (s->counted.next - s->counted.start);
+    if (p->seconds > 0 || items > 0)
+        board_add_shared_items(items, (double)items * s->rate_scale);
+    board_add_finds(p->found - s->counted.found);
+    s->counted = *p;
+}
+
+static void tell_board(setup *s, const ws_event *event)
+{
+    if (event->kind == WS_EVENT_PROGRESS) {
+        count_progress(s, event->progress);
+        return;
+    }
+    const size_t device = event->device->id;
+    board_add_device(device, event->device);
+    if (event->kind == WS_EVENT_DEVICE_LOST)
+        board_lose_device(device);
+    if (event->rate > 0)
+        board_add_measurement(device, event->rate * s->rate_scale);
+}
+
 static void on_event(void *user, const ws_event *event)
 {
     setup *s = user;
     if (event->kind == WS_EVENT_DEVICE_READY || event->kind == WS_EVENT_TUNING)
         explain_choice(s, event->device);
     s->devices_lost += event->kind == WS_EVENT_DEVICE_LOST;
+    tell_board(s, event);
     if (!s->listen || !s->listen(s->user, event))
         setup_log_event(event);
     if (event->kind == WS_EVENT_TUNED && event->message)
@@ -75,6 +101,7 @@ int setup_open(setup *s, const cli_args *args)
 {
     *s = (setup){
         .json = cli_value(args, "json") != NULL,
+        .rate_scale = 1,
         .variant = cli_value(args, "variant"),
         .autotune = !cli_value(args, "no-autotune"),
     };
@@ -86,6 +113,9 @@ int setup_open(setup *s, const cli_args *args)
         !parse_number(&s->gap, "--lookup-gap", cli_value(args, "lookup-gap"), 1, 1024))
         return EXIT_USAGE;
     s->chose_devices = count > 0;
+    const int result = metrics_start(cli_value(args, "metrics-port"));
+    if (result != EXIT_DONE)
+        return result;
 
     s->ctx = ws_context_create();
     if (!s->ctx) {
@@ -100,7 +130,20 @@ int setup_open(setup *s, const cli_args *args)
 void setup_close(setup *s)
 {
     signals_watch(NULL, NULL, NULL);
+    metrics_stop();
     ws_context_destroy(s->ctx);
+}
+
+void setup_name_work(setup *s, const char *name, const char *unit)
+{
+    s->unit = unit;
+    board_set_work(name, unit);
+}
+
+ws_status setup_run(setup *s, ws_search *search)
+{
+    s->counted = (ws_progress){0};
+    return ws_search_run(search);
 }
 
 ws_status setup_apply(const setup *s, ws_search *search, const char *defaults)

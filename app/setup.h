@@ -27,7 +27,8 @@
 typedef struct setup {
     ws_context *ctx;
     bool json;
-    const char *unit; /* of the rates in hand, as "H/s" */
+    const char *unit;  /* of the rates in hand, as "H/s" */
+    double rate_scale; /* turns items a second into that unit; 1 at first */
 
     ws_backend backend;
     bool chose_devices, explained_choice;
@@ -39,10 +40,11 @@ typedef struct setup {
     bool (*listen)(void *user, const ws_event *event);
     void *user;
     size_t devices_lost;
+    ws_progress counted; /* of the run in hand, as far as the board has been told */
 } setup;
 
-/* Reads the shared options and chooses devices. Returns an exit status; setup_close is due in any
- * case. The setup must stay where it is until then. */
+/* Reads the shared options, starts any metrics server and chooses devices. Returns an exit status;
+ * setup_close is due in any case. The setup must stay where it is until then. */
 int setup_open(setup *s, const cli_args *args);
 void setup_close(setup *s);
 
@@ -51,6 +53,12 @@ void setup_log_event(const ws_event *event);
 
 /* Says why `auto` took this device, if it is slower than the user may expect. */
 void setup_explain_auto(ws_context *ctx, const ws_device_info *device);
+
+/* Names the workload for the metrics, and sets the unit. */
+void setup_name_work(setup *s, const char *name, const char *unit);
+
+/* ws_search_run, with its items, rate and finds counted on the board. */
+ws_status setup_run(setup *s, ws_search *search);
 
 /* Applies the options to a search. Knobs in `defaults` give way to the user's. */
 ws_status setup_apply(const setup *s, ws_search *search, const char *defaults);

@@ -6,6 +6,7 @@
 
 #include "cli/values.h"
 #include "factoring/job.h"
+#include "report/board.h"
 #include "report/log.h"
 
 const workload_case every_workload[] = {{"scrypt", ""}, {"sha256d", ""}, {"factor", ""}, {0}};
@@ -42,7 +43,7 @@ static int create_factoring(survey *s, ws_search **search, const char *name)
         log_error("'%.60s' holds no candidate; raise its bit levels", name);
         return EXIT_USAGE;
     }
-    s->rate_scale =
+    s->setup.rate_scale =
         layout.ghz_days * SECONDS_A_DAY / ((double)layout.items_per_class * WS_FACTOR_CLASSES);
     status = ws_factor_search_create(s->setup.ctx, search, NULL, NULL);
     if (status == WS_OK)
@@ -54,8 +55,8 @@ static int create_factoring(survey *s, ws_search **search, const char *name)
 static int create(survey *s, ws_search **search, const char *name)
 {
     s->earns_credit = is_factoring(name);
-    s->setup.unit = s->earns_credit ? CREDIT_UNIT : "H/s";
-    s->rate_scale = 1;
+    setup_name_work(&s->setup, name, s->earns_credit ? CREDIT_UNIT : "H/s");
+    s->setup.rate_scale = 1;
     if (s->earns_credit)
         return create_factoring(s, search, name);
     ws_status status = ws_nonce_search_create(s->setup.ctx, search, name, NULL, NULL);
@@ -85,7 +86,11 @@ static int visit_one(survey *s, const workload_case *which, bool for_real)
 static int visit_all(survey *s, const cli_args *args, bool for_real)
 {
     int result = EXIT_DONE;
-    for (size_t i = 0; args->operand_count ? i < args->operand_count : !!s->defaults[i].name; i++) {
+    size_t count = args->operand_count;
+    while (!args->operand_count && s->defaults[count].name)
+        count++;
+    for (size_t i = 0; i < count; i++) {
+        board_set_progress(for_real ? (double)i / (double)count : 0);
         const workload_case which =
             args->operand_count ? (workload_case){args->operands[i], ""} : s->defaults[i];
         int outcome = visit_one(s, &which, for_real);

@@ -16,7 +16,6 @@ typedef struct survey {
     setup setup;
     double seconds;
     const workload_case *current;
-    double rate_scale; /* turns its items a second into setup.unit */
     bool earns_credit; /* its unit is GHz-days a day */
 
     const workload_case *defaults; /* for when no workload is named; ends with no name */

@@ -39,7 +39,7 @@ static bool listen(void *user, const ws_event *event)
     const survey *s = user;
     if (event->kind != WS_EVENT_RATE)
         return false;
-    const double rate = event->rate * s->rate_scale, kwh_a_day = event->watts * 24 / 1000;
+    const double rate = event->rate * s->setup.rate_scale, kwh_a_day = event->watts * 24 / 1000;
     const double credit_per_kwh = s->earns_credit && kwh_a_day > 0 ? rate / kwh_a_day : 0;
     (s->setup.json ? print_json : print_line)(s, event, rate, credit_per_kwh);
     return true;
@@ -57,6 +57,7 @@ static const cli_option options[] = {
     GAP_OPTION,
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,
+    METRICS_OPTIONS,
     OUTPUT_OPTIONS,
     {0},
 };

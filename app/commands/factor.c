@@ -112,6 +112,7 @@ static const cli_option options[] = {
     {"verbosity", 'v', "N", "0 is --quiet; 2 and 3 name the devices before each job (1)"},
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,
+    METRICS_OPTIONS,
     OUTPUT_OPTIONS,
     {0},
 };

@@ -64,7 +64,7 @@ static int search_nonces(setup *s, request *r)
         status = ws_search_set_range(search, r->start, r->count);
     if (status == WS_OK)
         status = setup_apply(s, search, "");
-    s->unit = "H/s";
+    setup_name_work(s, r->algorithm, "H/s");
     int result =
         status == WS_OK ? run_finite_search(s, search, "nonces") : setup_conclude(s, status);
     ws_search_destroy(search);
@@ -94,6 +94,7 @@ static const cli_option options[] = {
     GAP_OPTION,
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,
+    METRICS_OPTIONS,
     OUTPUT_OPTIONS,
     {0},
 };

@@ -6,7 +6,7 @@
 static void print_row(const survey *s, const ws_event *event)
 {
     const bool is_winner = event->kind == WS_EVENT_TUNED;
-    const double rate = event->rate * s->rate_scale;
+    const double rate = event->rate * s->setup.rate_scale;
     const char *error = is_winner ? NULL : event->message;
     if (s->setup.json)
         output_json(
@@ -45,6 +45,7 @@ static const cli_option options[] = {
     {"seconds", 0, "S", "the most time for each workload on each device (25)"},
     GAP_OPTION,
     DEVICE_OPTIONS,
+    METRICS_OPTIONS,
     OUTPUT_OPTIONS,
     {0},
 };

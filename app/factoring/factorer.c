@@ -58,7 +58,7 @@ static bool listen(void *user, const ws_event *event)
 ws_status factorer_open(factorer *f, setup *s, const char *knobs)
 {
     *f = (factorer){.setup = s};
-    s->unit = CREDIT_UNIT;
+    setup_name_work(s, "factor", CREDIT_UNIT);
     s->listen = listen;
     s->user = f;
     ws_status status = ws_factor_search_create(s->ctx, &f->search, on_factor, f);
@@ -84,7 +84,7 @@ static ws_status run_items(factorer *f, uint64_t start, uint64_t end)
     f->counted_items = start;
     f->counted_seconds = 0;
     ws_status status = ws_search_set_range(f->search, start, end - start);
-    return status == WS_OK ? ws_search_run(f->search) : status;
+    return status == WS_OK ? setup_run(f->setup, f->search) : status;
 }
 
 ws_status factorer_run(factorer *f, const ws_factor_job *job, uint32_t classes_done)
@@ -101,6 +101,8 @@ ws_status factorer_run(factorer *f, const ws_factor_job *job, uint32_t classes_d
         f->classes_done = WS_FACTOR_CLASSES;
         return WS_OK;
     }
+    f->setup->rate_scale =
+        f->layout.ghz_days * SECONDS_A_DAY / ((double)per_class * WS_FACTOR_CLASSES);
     status = run_items(f, classes_done * per_class, WS_FACTOR_CLASSES * per_class);
     const uint64_t next = ws_search_progress(f->search)->next;
     if (status == WS_OK && next % per_class)

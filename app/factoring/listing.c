@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "factoring/job.h"
+#include "report/board.h"
 #include "report/output.h"
 #include "report/progress.h"
 #include "signals.h"
@@ -51,6 +52,7 @@ static void on_progress(void *user)
     listing *l = user;
     const tally *t = &l->tally;
     take_tally(l, t->low_bits, t->high_bits, l->factorer->classes_done);
+    board_set_progress(t->ghz_days / l->ghz_days);
     if (progress_is_due(&l->meter, t->seconds))
         progress_print(&l->meter, t->ghz_days / l->ghz_days, format_rate(t->rate, CREDIT_UNIT).text,
                        t->found, (l->ghz_days - t->ghz_days) * SECONDS_A_DAY / t->rate);

@@ -7,6 +7,7 @@
 #include "gimps/checkpoint.h"
 #include "gimps/results.h"
 #include "gimps/status_line.h"
+#include "report/board.h"
 #include "report/output.h"
 #include "report/progress.h"
 #include "signals.h"
@@ -129,11 +130,17 @@ static bool on_factor(void *user, const ws_factor *factor)
     return wants_more(s);
 }
 
+static double share_done(const stage *s)
+{
+    return (double)s->resumed_classes / WS_FACTOR_CLASSES +
+           s->factorer->ghz_days / s->layout.ghz_days;
+}
+
 static void show_progress(stage *s)
 {
     const factorer *f = s->factorer;
     const double whole = s->layout.ghz_days, rate = factorer_rate(f);
-    const double share = (double)s->resumed_classes / WS_FACTOR_CLASSES + f->ghz_days / whole;
+    const double share = share_done(s);
     const double whole_seconds = whole * SECONDS_A_DAY / rate, left = (1 - share) * whole_seconds;
     if (!*s->ini->progress_format.text) {
         progress_print(&s->meter, share, format_rate(rate, CREDIT_UNIT).text, s->factors.count,
@@ -165,6 +172,7 @@ static void on_progress(void *user)
         save(s, false);
     const bool must_stop = s->cannot_save;
     signals_release();
+    board_set_progress(share_done(s));
     if (must_stop)
         ws_cancel(f->setup->ctx);
     else if (f->ghz_days > 0 && progress_is_due(&s->meter, f->seconds))

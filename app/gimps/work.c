@@ -4,11 +4,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "clock.h"
 #include "gimps/files.h"
 #include "gimps/lock.h"
 #include "gimps/queue.h"
 #include "gimps/results.h"
 #include "gimps/stage.h"
+#include "report/board.h"
 #include "report/output.h"
 #include "signals.h"
 
@@ -26,13 +28,6 @@ typedef struct session {
     double started_at;
 } session;
 
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
-}
-
 /* The exit status after a file could not be updated, or its lock not had. */
 static int filing_failure(void)
 {
@@ -41,7 +36,7 @@ static int filing_failure(void)
 
 static bool open_session(session *s, factorer *f)
 {
-    *s = (session){.factorer = f, .started_at = now()};
+    *s = (session){.factorer = f, .started_at = clock_seconds()};
     if (!ini_settings_load(&s->ini))
         return false;
     if (s->ini.logging && !log_copy_to(LOG_FILE))
@@ -57,7 +52,8 @@ static int close_session(session *s, int result, size_t skipped_lines)
 {
     const setup *shared = s->factorer->setup;
     const stage_totals *t = &s->totals;
-    const double seconds = now() - s->started_at, rate = t->ghz_days * SECONDS_A_DAY / seconds;
+    const double seconds = clock_seconds() - s->started_at,
+                 rate = t->ghz_days * SECONDS_A_DAY / seconds;
     journal_clear(&s->journal);
     if (shared->json && (result == EXIT_DONE || result > 128 || t->ghz_days > 0))
         output_json(json_pack(
@@ -84,7 +80,7 @@ static double ghz_days_of_stage(const session *s, const assignment *a)
 static int run_batch(session *s, work_queue *q)
 {
     journal *j = &s->journal;
-    const double file_at = now() + FILING_SECONDS;
+    const double file_at = clock_seconds() + FILING_SECONDS;
     const stage_totals before = s->totals;
     double seconds_per_ghz_day = 0;
     assignment a;
@@ -92,7 +88,7 @@ static int run_batch(session *s, work_queue *q)
            queue_first(q, &a)) {
         if (signals_caught())
             return 128 + signals_caught();
-        const double start = now(), ghz_days = s->totals.ghz_days;
+        const double start = clock_seconds(), ghz_days = s->totals.ghz_days;
         if (j->count && start + seconds_per_ghz_day * ghz_days_of_stage(s, &a) > file_at)
             break;
         const int result = stage_run(s->factorer, j, &s->totals, &a, &s->ini);
@@ -102,7 +98,7 @@ static int run_batch(session *s, work_queue *q)
             return EXIT_FAILED;
         if (s->totals.ghz_days <= ghz_days)
             break; /* with no rate, the next stage could be of any length */
-        seconds_per_ghz_day = (now() - start) / (s->totals.ghz_days - ghz_days);
+        seconds_per_ghz_day = (clock_seconds() - start) / (s->totals.ghz_days - ghz_days);
         worktodo_apply(&q->text, &j->edits[j->count - 1]);
     }
     return EXIT_DONE;
@@ -119,6 +115,7 @@ static int run_queue(session *s, work_queue *q, bool waits)
         if (queue_first(q, &a)) {
             result = run_batch(s, q);
         } else if (waits) {
+            board_rest_shared();
             log_info("Waiting for work in " WORKTODO_FILE ".");
             result = queue_wait(q) ? EXIT_DONE : 128 + signals_caught();
         } else {

@@ -5,13 +5,13 @@
 
 #include "clock.h"
 #include "report/rate.h"
-#include "report/snapshot.h"
+#include "report/sensors.h"
 #include "report/text.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static snapshot board;
 static rate_meter meters[BOARD_DEVICES], shared_meter;
-static double started_at;
+static double started_at, working_since;
 
 /* Takes the lock, and returns the time. */
 static double enter(void)
@@ -28,13 +28,10 @@ static void leave(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Text that is too long is cut between characters. */
 static void copy_text(char *to, size_t room, const char *text)
 {
     const long_text clean = printable(text ? text : "");
-    size_t bytes = strnlen(clean.text, room - 1);
-    while (bytes > 0 && (clean.text[bytes] & 0xc0) == 0x80)
-        bytes--;
+    const size_t bytes = bytes_that_fit(clean.text, room - 1);
     memcpy(to, clean.text, bytes);
     to[bytes] = '\0';
 }
@@ -44,8 +41,6 @@ void board_set_work(const char *name, const char *unit)
     enter();
     copy_text(board.work, sizeof board.work, name);
     copy_text(board.unit, sizeof board.unit, unit);
-    for (size_t i = 0; i < board.device_count; i++)
-        board.devices[i].rate = 0;
     leave();
 }
 
@@ -53,6 +48,7 @@ void board_add_device(size_t device, const ws_device_info *info)
 {
     if (device >= BOARD_DEVICES)
         return;
+    sensors_add(device, info);
     enter();
     device_snapshot *d = &board.devices[device];
     d->is_known = true;
@@ -69,7 +65,10 @@ void board_add_items(size_t device, uint64_t items)
 {
     if (device >= BOARD_DEVICES)
         return;
-    rate_add(&meters[device], enter(), (double)items);
+    const double now = enter();
+    if (working_since == 0)
+        working_since = now;
+    rate_add(&meters[device], now, (double)items);
     board.devices[device].has_rate = true;
     board.devices[device].items += items;
     board.items += items;
@@ -82,7 +81,6 @@ void board_rest_device(size_t device)
         return;
     enter();
     meters[device] = (rate_meter){0};
-    board.devices[device].rate = 0;
     leave();
 }
 
@@ -125,13 +123,20 @@ void board_add_finds(uint64_t finds)
     leave();
 }
 
-void board_set_rate(size_t device, double rate)
+void board_add_measurement(size_t device, double rate)
 {
-    if (device >= BOARD_DEVICES)
-        return;
     enter();
-    board.devices[device].has_rate = true;
-    board.devices[device].rate = rate;
+    measurement *m = board.measurements;
+    size_t i = 0;
+    while (i < board.measurement_count &&
+           (m[i].device != device || strcmp(m[i].work, board.work) != 0))
+        i++;
+    if (i < BOARD_MEASUREMENTS) {
+        m[i] = (measurement){.device = device, .rate = rate};
+        memcpy(m[i].work, board.work, sizeof board.work);
+        memcpy(m[i].unit, board.unit, sizeof board.unit);
+        board.measurement_count += i == board.measurement_count;
+    }
     leave();
 }
 
@@ -177,10 +182,24 @@ void board_read(snapshot *copy)
     const double now = enter();
     *copy = board;
     copy->seconds = now - started_at;
+    copy->work_seconds = working_since > 0 ? now - working_since : 0;
     copy->rate = rate_read(&shared_meter, now);
     for (size_t i = 0; i < copy->device_count; i++) {
-        copy->devices[i].rate += rate_read(&meters[i], now);
+        copy->devices[i].rate = rate_read(&meters[i], now);
         copy->rate += copy->devices[i].rate;
     }
     leave();
+    sensors_fill(copy);
+}
+
+const char *pool_state_name(pool_state state)
+{
+    static const char *const names[] = {"standby", "connecting", "active", "down"};
+    return names[state];
+}
+
+const char *share_count_name(share_count count)
+{
+    static const char *const names[SHARE_COUNTS] = {"accepted", "rejected", "stale"};
+    return names[count];
 }

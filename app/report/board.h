@@ -22,7 +22,7 @@ typedef enum share_count {
 /* The workload's name, as "scrypt", and the unit of its rates, as "H/s". */
 void board_set_work(const char *name, const char *unit);
 
-/* Copies what it needs. */
+/* `info` is a pointer that the library gave; it is not kept. A later call keeps the counts. */
 void board_add_device(size_t device, const ws_device_info *info);
 /* Verified items since the last call. Call it with 0 as a device starts work, or goes back to it:
  * that starts its clock, so that even the first items give a rate. */
@@ -39,7 +39,7 @@ void board_rest_shared(void);
 void board_set_progress(double share);
 void board_add_finds(uint64_t finds);
 /* A rate that a benchmark or the tuner has measured, in the unit of the work. */
-void board_set_rate(size_t device, double rate);
+void board_add_measurement(size_t device, double rate);
 
 /* The URL holds no credentials. */
 void board_set_pool(size_t pool, const char *url, pool_state state);

@@ -13,6 +13,7 @@ void log_set_quiet(bool quiet);
 void log_use_syslog(void);
 /* Each line opens with the local date and time. */
 void log_use_timestamps(void);
+/* Whether stderr is a terminal on which to redraw: not so for a job in the background. */
 bool log_is_terminal(void);
 
 PRINTF_LIKE void log_info(const char *format, ...);
@@ -22,10 +23,11 @@ PRINTF_LIKE bool log_error(const char *format, ...);
 
 /* On a terminal, a line that is redrawn in place and gives way to all other output. */
 PRINTF_LIKE void log_status(const char *format, ...);
-/* The same with several lines, which are cut to fit the window. */
-void log_status_lines(const char *const *lines, size_t count);
+/* The same with several lines of printable text, cut to fit the window. They stay below all other
+ * output until they are replaced or cleared. */
+void log_status_table(const char *lines);
 void log_clear_status(void);
-/* Clears the status, and keeps other threads off the terminal until log_release. */
+/* Between these two the status is off the screen and all logging waits, the caller's too. */
 void log_hold(void);
 void log_release(void);
 

@@ -3,7 +3,7 @@
 #define APP_REPORT_METRICS_H
 
 /* `where` is [ADDRESS:]PORT; NULL does nothing. Returns an exit status, after saying what is wrong.
- * The server has a thread of its own. */
+ * The server has a thread of its own, so call it after any fork. */
 int metrics_start(const char *where);
 /* Does nothing if no server is running. */
 void metrics_stop(void);

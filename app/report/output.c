@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "report/text.h"
 
@@ -17,6 +18,26 @@ static void note(bool succeeded)
         write_error = errno ? errno : EIO;
 }
 
+/* Takes stdout, so that no other thread can print inside the line. A pipe may be full for good, and
+ * must not stop the log, so only for a terminal is the log held too. Returns whether it is. */
+static bool begin_line(void)
+{
+    flockfile(stdout);
+    const bool is_terminal = isatty(STDOUT_FILENO) && log_is_terminal();
+    if (is_terminal)
+        log_hold();
+    else
+        log_clear_status();
+    return is_terminal;
+}
+
+static void end_line(bool holds_log)
+{
+    if (holds_log)
+        log_release();
+    funlockfile(stdout);
+}
+
 void output_line(const char *format, ...)
 {
     long_text raw;
@@ -24,20 +45,20 @@ void output_line(const char *format, ...)
     va_start(args, format);
     vsnprintf(raw.text, sizeof raw.text, format, args);
     va_end(args);
-    log_clear_status();
     const long_text line = printable(raw.text);
     log_copy(line.text);
+    const bool holds_log = begin_line();
     note(!write_error && puts(line.text) >= 0);
+    end_line(holds_log);
 }
 
 void output_json(json_t *object)
 {
-    log_clear_status();
-    flockfile(stdout); /* so that the signal thread cannot print inside the line */
+    const bool holds_log = begin_line();
     note(!write_error && object &&
          json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6)) == 0 &&
          putchar('\n') != EOF);
-    funlockfile(stdout);
+    end_line(holds_log);
     json_decref(object);
 }
 
@@ -68,9 +89,12 @@ json_t *json_device_event(const char *event, const char *name, const ws_device_i
 
 bool output_flush(void)
 {
+    flockfile(stdout);
     note(fflush(stdout) == 0 && !ferror(stdout));
     if (write_error && !was_reported)
         log_error("could not write the results: %s", strerror(write_error));
     was_reported = write_error != 0;
-    return !write_error;
+    const bool is_whole = !write_error;
+    funlockfile(stdout);
+    return is_whole;
 }

@@ -7,6 +7,7 @@
 /* Places past these are not shown. */
 #define BOARD_DEVICES 132
 #define BOARD_POOLS 64
+#define BOARD_MEASUREMENTS 128
 #define SHARE_COUNTS (COUNT_STALE + 1)
 
 typedef struct device_snapshot {
@@ -28,17 +29,29 @@ typedef struct pool_snapshot {
     double difficulty;
 } pool_snapshot;
 
+typedef struct measurement {
+    size_t device;
+    char work[64], unit[16];
+    double rate;
+} measurement;
+
 typedef struct snapshot {
     char work[64], unit[16];
-    double seconds; /* since the board was first used */
+    double seconds;      /* since the board was first used */
+    double work_seconds; /* since a device first counted items */
     double rate, progress;
     bool has_progress;
     uint64_t items, finds, shares[SHARE_COUNTS];
     size_t device_count, pool_count; /* one past the last that is known */
     device_snapshot devices[BOARD_DEVICES];
     pool_snapshot pools[BOARD_POOLS];
+    size_t measurement_count;
+    measurement measurements[BOARD_MEASUREMENTS]; /* the latest of each workload on each device */
 } snapshot;
 
 void board_read(snapshot *copy);
+
+const char *pool_state_name(pool_state state);
+const char *share_count_name(share_count count);
 
 #endif

@@ -1,28 +1,201 @@
 #include "report/status_view.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "clock.h"
+#include "gimps/buffer.h"
 #include "report/log.h"
-#include "report/snapshot.h"
+#include "report/sensors.h"
 #include "report/text.h"
+
+static const double TABLE_SECONDS = 0.5, FIRST_LINE_SECONDS = 5, LINE_SECONDS = 30;
+
+/* In a narrower window the three counts of shares make one column. */
+#define WIDE_COLUMNS 64
+/* The heading, the titles and the totals. */
+#define FRAME_ROWS 3
+
+/* One row of the table, or one plain line. */
+typedef struct row {
+    short_text label, rate, celsius, watts, shares[SHARE_COUNTS];
+    const char *name;
+} row;
+
+static short_text format_reading(double value, const char *unit)
+{
+    short_text out = {""};
+    if (value > 0)
+        snprintf(out.text, sizeof out.text, "%.0f %s", value, unit);
+    return out;
+}
+
+static void set_shares(row *r, const uint64_t shares[SHARE_COUNTS])
+{
+    for (size_t i = 0; i < SHARE_COUNTS; i++)
+        snprintf(r->shares[i].text, sizeof r->shares[i].text, "%" PRIu64, shares[i]);
+}
+
+static row device_row(const snapshot *s, const device_snapshot *d)
+{
+    row r = {.rate = d->is_lost ? (short_text){"lost"} : format_rate(d->rate, s->unit),
+             .celsius = format_reading(d->celsius, "C"),
+             .watts = format_reading(d->watts, "W"),
+             .name = d->name};
+    snprintf(r.label.text, sizeof r.label.text, "%s %zu", ws_backend_name(d->backend), d->id);
+    set_shares(&r, d->shares);
+    return r;
+}
+
+static row total_row(const snapshot *s)
+{
+    double watts = 0;
+    for (size_t i = 0; i < s->device_count; i++)
+        watts += s->devices[i].watts;
+    row r = {.label = {"Total"},
+             .rate = format_rate(s->rate, s->unit),
+             .watts = format_reading(watts, "W"),
+             .name = ""};
+    set_shares(&r, s->shares);
+    return r;
+}
+
+static size_t count_devices(const snapshot *s)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < s->device_count; i++)
+        count += s->devices[i].is_known;
+    return count;
+}
+
+/* The uptime, and the pool in use or else the first that is being tried. */
+static void add_heading(buffer *text, const snapshot *s)
+{
+    const pool_snapshot *active = NULL, *tried = NULL;
+    for (size_t i = s->pool_count; i-- > 0;) {
+        active = s->pools[i].state == POOL_ACTIVE ? &s->pools[i] : active;
+        tried = s->pools[i].state == POOL_CONNECTING ? &s->pools[i] : tried;
+    }
+    buffer_printf(text, "%s, up %s", s->work, format_duration(s->seconds).text);
+    if (active && active->jobs)
+        buffer_printf(text, ", difficulty %.6g", active->difficulty);
+    if (active)
+        buffer_printf(text, " on %s", active->url);
+    else if (tried)
+        buffer_printf(text, ", connecting to %s", tried->url);
+    else if (s->pool_count)
+        buffer_printf(text, ", no pool is up");
+}
+
+/* The name comes last, where the edge of the window may cut it. */
+static void add_row(buffer *text, row r, bool is_wide)
+{
+    const short_text *n = r.shares;
+    buffer_printf(text, "%-9s%11s %5s %6s ", r.label.text, r.rate.text, r.celsius.text,
+                  r.watts.text);
+    if (is_wide)
+        buffer_printf(text, "%9s %9s %6s%s%s\n", n[0].text, n[1].text, n[2].text,
+                      *r.name ? "  " : "", r.name);
+    else
+        buffer_printf(text, "%s/%s/%s\n", n[0].text, n[1].text, n[2].text);
+}
+
+static void draw_table(const snapshot *s)
+{
+    static const row wide_titles = {
+        {"Device"}, {"Rate"}, {"Temp"}, {"Power"}, {{"Accepted"}, {"Rejected"}, {"Stale"}}, ""};
+    static const row narrow_titles = {
+        {"Device"}, {"Rate"}, {"Temp"}, {"Power"}, {{"A"}, {"R"}, {"S"}}, ""};
+    const log_window room = log_status_room();
+    const bool is_wide = room.columns >= WIDE_COLUMNS;
+    const size_t devices = count_devices(s);
+    const size_t spare = room.rows > FRAME_ROWS ? room.rows - FRAME_ROWS : 0;
+    /* If some do not fit, a row goes to saying so. */
+    const size_t listed = devices <= spare ? devices : spare - (spare > 0);
+
+    buffer text = {0};
+    if (room.rows > 1) {
+        add_heading(&text, s);
+        buffer_printf(&text, "\n");
+    }
+    if (room.rows > 2)
+        add_row(&text, is_wide ? wide_titles : narrow_titles, is_wide);
+    for (size_t i = 0, left = listed; left > 0; i++) {
+        if (s->devices[i].is_known)
+            add_row(&text, device_row(s, &s->devices[i]), is_wide);
+        left -= s->devices[i].is_known;
+    }
+    if (listed < devices && spare > 0)
+        buffer_printf(&text, "(%zu more)\n", devices - listed);
+    add_row(&text, total_row(s), is_wide);
+    log_status_table(buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void log_row(row r, const char *ending)
+{
+    log_info("%s%s%s: %s%s%s%s%s, %s accepted, %s rejected, %s stale%s%s", r.label.text,
+             *r.name ? ", " : "", r.name, r.rate.text, *r.celsius.text ? ", " : "", r.celsius.text,
+             *r.watts.text ? ", " : "", r.watts.text, r.shares[COUNT_ACCEPTED].text,
+             r.shares[COUNT_REJECTED].text, r.shares[COUNT_STALE].text, *ending ? "; " : "",
+             ending);
+}
+
+static void log_devices(const snapshot *s, const char *ending)
+{
+    for (size_t i = 0; i < s->device_count; i++)
+        if (s->devices[i].is_known)
+            log_row(device_row(s, &s->devices[i]), ending);
+}
+
+/* A lone device's line is the total too. */
+static void log_lines(const snapshot *s)
+{
+    buffer heading = {0};
+    add_heading(&heading, s);
+    const bool is_alone = count_devices(s) == 1;
+    log_devices(s, is_alone ? buffer_text(&heading) : "");
+    if (!is_alone)
+        log_row(total_row(s), buffer_text(&heading));
+    buffer_free(&heading);
+}
 
 void status_view_show(void)
 {
-    static double due = 5;
+    static double table_due, line_due;
+    const double now = clock_seconds();
+    if (line_due == 0) {
+        line_due = now + FIRST_LINE_SECONDS;
+        sensors_start();
+    }
+    const bool is_live = log_is_terminal();
+    if (now < (is_live ? table_due : line_due))
+        return;
     snapshot s;
     board_read(&s);
-    if (s.seconds < due)
-        return;
-    due = s.seconds + 30;
-    log_info("%s", format_rate(s.rate, s.unit).text);
+    if (is_live) {
+        table_due = now + TABLE_SECONDS;
+        draw_table(&s);
+    } else {
+        line_due = now + LINE_SECONDS;
+        log_lines(&s);
+    }
 }
 
 void status_view_summary(void)
 {
     snapshot s;
     board_read(&s);
+    log_clear_status();
+    const double per_second = s.work_seconds > 0 ? 1 / s.work_seconds : 0;
+    for (device_snapshot *d = s.devices; d < s.devices + s.device_count; d++) {
+        d->rate = (double)d->items * per_second;
+        d->celsius = d->watts = 0;
+    }
+    if (count_devices(&s) > 1)
+        log_devices(&s, "");
     log_info("Mined for %s at %s: %" PRIu64 " accepted, %" PRIu64 " rejected, %" PRIu64 " stale.",
-             format_duration(s.seconds).text,
-             format_rate(s.seconds > 0 ? (double)s.items / s.seconds : 0, s.unit).text,
-             s.shares[COUNT_ACCEPTED], s.shares[COUNT_REJECTED], s.shares[COUNT_STALE]);
+             format_duration(s.work_seconds).text,
+             format_rate((double)s.items * per_second, s.unit).text, s.shares[COUNT_ACCEPTED],
+             s.shares[COUNT_REJECTED], s.shares[COUNT_STALE]);
 }

@@ -33,6 +33,14 @@ long_text printable(const char *text)
     return out;
 }
 
+size_t bytes_that_fit(const char *text, size_t room)
+{
+    size_t bytes = strnlen(text, room);
+    while (bytes > 0 && (text[bytes] & 0xc0) == 0x80)
+        bytes--;
+    return bytes;
+}
+
 /* Three significant digits or more, after the largest prefix that leaves a whole part. */
 static short_text format_scaled(double value, double step, const char *const prefixes[5],
                                 const char *unit)

@@ -21,6 +21,9 @@ typedef struct long_text {
 /* Valid UTF-8 with no control characters: anything else becomes \xNN. Long text is cut. */
 long_text printable(const char *text);
 
+/* The length of the longest start of the text that fits in `room` bytes and splits no character. */
+size_t bytes_that_fit(const char *text, size_t room);
+
 short_text format_rate(double rate, const char *unit); /* 9.86 MH/s */
 short_text format_bytes(uint64_t bytes);               /* 12.4 GiB */
 short_text format_duration(double seconds);            /* 3m 07s */

@@ -37,4 +37,22 @@ WS_API const ws_device_info *ws_find_device(ws_context *ctx, ws_backend backend,
 WS_API ws_status ws_use_devices(ws_context *ctx, ws_backend backend, const size_t *ids,
                                 size_t count);
 
+/* A GPU's sensors, through NVML. They are apart from the context: any one thread at a time may use
+ * them while a search runs, and they may outlive it. */
+typedef struct ws_sensors ws_sensors;
+
+typedef enum ws_sensor {
+    WS_SENSOR_CELSIUS,
+    WS_SENSOR_WATTS /* over about the last second */
+} ws_sensor;
+
+/* `device` is a pointer that the library gave, not a copy. Calls no driver. Returns NULL, which the
+ * other two calls accept, if the device can have no sensors or memory has run out. */
+WS_API ws_sensors *ws_sensors_create(const ws_device_info *device);
+
+/* 0 if it cannot be known. The first reading starts NVML, which can take seconds. */
+WS_API double ws_sensors_read(ws_sensors *sensors, ws_sensor sensor);
+
+WS_API void ws_sensors_destroy(ws_sensors *sensors);
+
 #endif

@@ -1,0 +1,84 @@
+/* A GPU's temperature and power draw, from NVML where that is installed. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/os.h"
+#include "device/device.h"
+
+#define NVML_TEMPERATURE_GPU 0
+
+typedef struct nvml {
+    int (*start)(void);
+    int (*stop)(void);
+    int (*find)(const char *pci_address, void **device);
+    int (*read_celsius)(void *device, int sensor, unsigned *celsius);
+    int (*read_milliwatts)(void *device, unsigned *milliwatts);
+} nvml;
+
+struct ws_sensors {
+    char pci_address[32];
+    bool has_tried, is_started;
+    nvml api;
+    void *device; /* NULL unless NVML knows it */
+};
+
+ws_sensors *ws_sensors_create(const ws_device_info *device)
+{
+    const ws_device *dev = (const ws_device *)device; /* of which it is the first member */
+    ws_sensors *sensors = device->is_gpu && dev->nvidia_arch ? calloc(1, sizeof *sensors) : NULL;
+    if (sensors)
+        snprintf(sensors->pci_address, sizeof sensors->pci_address, "%08x:%02x:%02x.0",
+                 dev->pci.domain, dev->pci.bus, dev->pci.slot);
+    return sensors;
+}
+
+static void connect_to_nvml(ws_sensors *sensors)
+{
+    static const ws_symbol symbols[] = {
+        {"nvmlInit_v2", offsetof(nvml, start)},
+        {"nvmlShutdown", offsetof(nvml, stop)},
+        {"nvmlDeviceGetHandleByPciBusId_v2", offsetof(nvml, find)},
+        {"nvmlDeviceGetTemperature", offsetof(nvml, read_celsius)},
+        {"nvmlDeviceGetPowerUsage", offsetof(nvml, read_milliwatts)},
+    };
+    nvml *api = &sensors->api;
+    ws_error ignored;
+    sensors->has_tried = true;
+    sensors->is_started =
+        ws_library_load(&ignored, api, "libnvidia-ml.so.1", symbols, WS_COUNT(symbols)) &&
+        api->start() == 0;
+    if (sensors->is_started && api->find(sensors->pci_address, &sensors->device) != 0)
+        sensors->device = NULL;
+}
+
+double ws_sensors_read(ws_sensors *sensors, ws_sensor sensor)
+{
+    if (sensors && !sensors->has_tried)
+        connect_to_nvml(sensors);
+    if (!sensors || !sensors->device)
+        return 0;
+    const nvml *api = &sensors->api;
+    unsigned value = 0;
+    switch (sensor) {
+    case WS_SENSOR_CELSIUS:
+        return api->read_celsius(sensors->device, NVML_TEMPERATURE_GPU, &value) == 0 ? value : 0;
+    case WS_SENSOR_WATTS:
+        return api->read_milliwatts(sensors->device, &value) == 0 ? value / 1000.0 : 0;
+    }
+    return 0;
+}
+
+void ws_sensors_destroy(ws_sensors *sensors)
+{
+    if (sensors && sensors->is_started)
+        sensors->api.stop();
+    free(sensors);
+}
+
+double ws_device_watts(const ws_device *dev)
+{
+    ws_sensors *sensors = ws_sensors_create(&dev->info);
+    const double watts = ws_sensors_read(sensors, WS_SENSOR_WATTS);
+    ws_sensors_destroy(sensors);
+    return watts;
+}
