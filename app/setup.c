@@ -63,8 +63,7 @@ static void count_progress(setup *s, const ws_progress *p)
 {
     const uint64_t items = p->next - p->start - (s->counted.next - s->counted.start);
     if (p->seconds > 0 || items > 0)
-        board_add_shared_items(items, (double)items * s->rate_scale);
-    board_add_finds(p->found - s->counted.found);
+        board_add_shared_work(items, (double)items * s->rate_scale, p->found - s->counted.found);
     s->counted = *p;
 }
 

@@ -20,6 +20,9 @@ add_library(fake_cuda SHARED support/fake_cuda.c)
 target_link_libraries(fake_cuda PRIVATE internal)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fake-cuda")
+add_library(fake_nvml SHARED support/fake_nvml.c)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fake-nvml")
 
 # Without WS_FUZZ the targets are still compiled, so that they cannot rot.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)

@@ -94,9 +94,10 @@ void board_lose_device(size_t device)
     leave();
 }
 
-void board_add_shared_items(uint64_t items, double worth)
+void board_add_shared_work(uint64_t items, double worth, uint64_t finds)
 {
     rate_add(&shared_meter, enter(), worth);
+    board.finds += finds;
     board.items += items;
     leave();
 }
@@ -113,13 +114,6 @@ void board_set_progress(double share)
     enter();
     board.has_progress = true;
     board.progress = share > 1 ? 1 : share > 0 ? share : 0;
-    leave();
-}
-
-void board_add_finds(uint64_t finds)
-{
-    enter();
-    board.finds += finds;
     leave();
 }
 

@@ -33,11 +33,10 @@ void board_lose_device(size_t device);
 
 /* For a search that all the devices share. `worth` is the items' worth in the unit of the rates,
  * times seconds. With no items, it starts the clock. */
-void board_add_shared_items(uint64_t items, double worth);
+void board_add_shared_work(uint64_t items, double worth, uint64_t finds);
 void board_rest_shared(void);
 /* How much of the job in hand is done, from 0 to 1. */
 void board_set_progress(double share);
-void board_add_finds(uint64_t finds);
 /* A rate that a benchmark or the tuner has measured, in the unit of the work. */
 void board_add_measurement(size_t device, double rate);
 

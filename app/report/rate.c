@@ -31,8 +31,8 @@ double rate_read(const rate_meter *meter, double now)
     const struct rate_sample *s = meter->samples;
     size_t first = 0;
     double gap = 0;
-    for (; first + 1 < meter->count &&
-           (first < SPAN_SAMPLES || s[0].at - s[first].at < SPAN_SECONDS);
+    for (;
+         first + 1 < meter->count && (first < SPAN_SAMPLES || s[0].at - s[first].at < SPAN_SECONDS);
          first++)
         gap = fmax(gap, s[first].at - s[first + 1].at);
     if (s[0].at <= s[first].at || now - s[0].at > fmax(OVERDUE_SECONDS, OVERDUE_GAPS * gap))

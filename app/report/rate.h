@@ -1,5 +1,5 @@
-/* A recent rate, from work that arrives in lumps: many a second, or one in minutes. It is taken from
- * one arrival to another, never up to the present, so it does not sag between them. */
+/* A recent rate, from work that arrives in lumps: many a second, or one in minutes. It is taken
+ * from one arrival to another, never up to the present, so it does not sag between them. */
 #ifndef APP_REPORT_RATE_H
 #define APP_REPORT_RATE_H
 

@@ -1,0 +1,40 @@
+/* The value of --metrics-port, and any text on its way through the board to its pages. */
+#include <jansson.h>
+
+#include "fuzz.h"
+#include "report/address.h"
+#include "report/pages.h"
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+    char *text = text_of(data, size);
+    socket_address address, again;
+    if (address_parse(&address, "", text)) {
+        REQUIRE(address_parse(&again, "", address_format(&address).text));
+        REQUIRE(strcmp(address_format(&address).text, address_format(&again).text) == 0);
+    }
+
+    static snapshot s;
+    board_set_work(text, "H/s");
+    board_set_pool(0, text, POOL_ACTIVE);
+    board_read(&s);
+    char *metrics = prometheus_page(&s), *status = status_page(&s);
+    static size_t lines;
+    REQUIRE(metrics && status && (!lines || lines == count_lines(metrics)));
+    lines = count_lines(metrics);
+    json_t *parsed = json_loads(status, 0, NULL);
+    REQUIRE(parsed);
+    json_decref(parsed);
+    free(metrics);
+    free(status);
+    free(text);
+    return 0;
+}
