@@ -66,6 +66,14 @@ bool ws_ledger_deal(ws_ledger *ledger, ws_span *span, u64 max_items, bool wait)
     return source != NULL;
 }
 
+bool ws_ledger_has_gap(ws_ledger *ledger)
+{
+    ws_lock(&ledger->monitor);
+    const bool has_gap = ledger->given_back != NULL;
+    ws_unlock(&ledger->monitor);
+    return has_gap;
+}
+
 static void take_back(ws_ledger *ledger, entry **list, ws_span span, ws_blob finds)
 {
     entry *fresh = finds.failed ? NULL : malloc(sizeof *fresh);

@@ -39,6 +39,9 @@ void ws_ledger_destroy(ws_ledger *ledger);
  * a caller that still holds a span must not wait, since it would be waiting for itself. */
 bool ws_ledger_deal(ws_ledger *ledger, ws_span *span, u64 max_items, bool wait);
 
+/* Whether a span has come back undone, and waits to be dealt again. */
+bool ws_ledger_has_gap(ws_ledger *ledger);
+
 /* A dealt span comes back through these two, whole or in pieces. The second takes the finds. */
 void ws_ledger_give_back(ws_ledger *ledger, ws_span span);
 void ws_ledger_verify(ws_ledger *ledger, ws_span span, ws_blob *finds);

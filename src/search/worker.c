@@ -151,7 +151,8 @@ static u64 unit_items(const ws_worker *worker)
 static ws_status begin_unit(pipeline *p)
 {
     ws_worker *worker = p->worker;
-    bool is_late = p->deadline > 0 && p->units_begun > 0 && ws_now() > p->deadline;
+    bool is_late = p->deadline > 0 && p->units_begun > 0 && ws_now() > p->deadline &&
+                   !ws_ledger_has_gap(worker->ledger);
     bool is_idle = p->steps_queued == p->steps_done;
     ws_span span;
     if (is_late || !ws_ledger_deal(worker->ledger, &span, unit_items(worker), is_idle))

@@ -12,7 +12,8 @@ ws_status ws_worker_open(ws_worker *worker, const ws_workload *workload, const w
 void ws_worker_close(ws_worker *worker);
 
 /* Works through units until the ledger has no more, or until `deadline` (on ws_now's clock; 0 for
- * none) has passed and a unit is done. Whatever it returns, it holds no span afterwards. */
+ * none) has passed, a unit is done and none waits to be redone. Whatever it returns, it holds no
+ * span afterwards. */
 ws_status ws_worker_drain(ws_worker *worker, ws_ledger *ledger, const void *job, double deadline);
 
 typedef struct ws_measurement {

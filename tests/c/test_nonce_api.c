@@ -196,6 +196,34 @@ TEST(bad_arguments_are_refused_and_change_nothing)
     search_and_compare(f, 0, 100);
 }
 
+static void count_self_tests(void *user, const ws_event *event)
+{
+    *(int *)user += event->kind == WS_EVENT_DEVICE_READY;
+}
+
+TEST(timed_runs_join_up_and_share_one_self_test)
+{
+    fixture *f = *state;
+    int self_tests = 0, runs = 0;
+    ws_set_listener(f->ctx, count_self_tests, &self_tests);
+    create(f, "sha256d", 0, "threads=1");
+    assert_ok(ws_search_set_step_time(f->search, 0.001));
+    assert_ok(ws_search_set_time_limit(f->search, 1e-9));
+    assert_ok(ws_search_selftest(f->search));
+    /* Enough for several units, and at this target they overflow their reports. */
+    const u64 end = 40000;
+    for (u64 next = 0; next < end; next = ws_search_progress(f->search)->next, runs++) {
+        assert_ok(ws_search_set_range(f->search, next, end - next));
+        assert_ok(ws_search_run(f->search));
+        assert_true(ws_search_progress(f->search)->next > next);
+    }
+    assert_found_as_openssl(f, 0, end);
+    assert_true(runs > 1);
+    assert_int_equal(self_tests, 1);
+    assert_int_equal(ws_search_set_time_limit(f->search, -1), WS_ERR_ARGUMENT);
+    assert_int_equal(ws_search_set_step_time(f->search, 0), WS_ERR_ARGUMENT);
+}
+
 #define WITH_FIXTURE(test) cmocka_unit_test_setup_teardown(test, open_fixture, close_fixture)
 
 int main(int argc, char **argv)
@@ -209,6 +237,7 @@ int main(int argc, char **argv)
         WITH_FIXTURE(a_cancel_before_a_run_stops_that_run_only),
         WITH_FIXTURE(a_search_that_did_not_fit_runs_once_it_may),
         WITH_FIXTURE(a_cramped_slow_device_gives_the_same_finds),
+        WITH_FIXTURE(timed_runs_join_up_and_share_one_self_test),
         WITH_FIXTURE(bad_arguments_are_refused_and_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,198 @@
+/* Dealing nonces and collecting shares, with jobs of a few rolls and no real source or device. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "check.h"
+#include "mining/exchange.h"
+#include "report/log.h"
+
+#define NONCES (UINT64_C(1) << 32)
+#define DEVICES 3
+
+typedef struct test_job {
+    job base;
+    uint8_t name, rolls;
+} test_job;
+
+static const mine_config config = {.device_count = DEVICES, .pool_count = 2};
+static const uint8_t good_hash[WS_HASH_BYTES] = {0};
+static exchange *market;
+static ws_context *ctx;
+static int jobs_alive;
+
+static bool make_header(const job *work, uint64_t roll, uint8_t header[WS_HEADER_BYTES])
+{
+    const test_job *own = (const test_job *)work;
+    memset(header, 0, WS_HEADER_BYTES);
+    header[0] = own->name;
+    header[1] = (uint8_t)roll;
+    return roll < own->rolls;
+}
+
+static void destroy(job *work)
+{
+    jobs_alive--;
+    free(work);
+}
+
+static job *publish(size_t pool, test_job contents, bool is_clean)
+{
+    static const job_kind kind = {make_header, destroy};
+    test_job *fresh = malloc(sizeof *fresh);
+    assert_non_null(fresh);
+    *fresh = contents;
+    fresh->base.kind = &kind;
+    fresh->base.holders = 1;
+    jobs_alive++;
+    link_publish(&market->links[pool], &fresh->base, is_clean);
+    return &fresh->base;
+}
+
+static int open_market(void **state)
+{
+    (void)state;
+    market = exchange_create(&config, config.pool_count);
+    ctx = ws_context_create();
+    return !market || !ctx;
+}
+
+static int close_market(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < market->link_count; i++)
+        exchange_end_session(&market->links[i]);
+    exchange_destroy(market);
+    ws_context_destroy(ctx);
+    return jobs_alive;
+}
+
+static const lot *begin(size_t device)
+{
+    return exchange_begin_run(market, device, ctx, 1000);
+}
+
+TEST(every_nonce_of_every_roll_is_dealt_once_though_the_job_is_sent_again)
+{
+    enum {
+        ROLLS = 4
+    };
+    uint64_t dealt_to[ROLLS] = {0}, total = 0;
+    lot owned[DEVICES] = {0};
+    for (size_t turn = 0; total < ROLLS * NONCES; turn++) {
+        publish(0, (test_job){.name = 1, .rolls = ROLLS}, turn % 2);
+        const size_t device = turn % DEVICES;
+        const lot *held = begin(device);
+        if (!held)
+            continue;
+        assert_int_equal(held->header[1], held->roll);
+        if (owned[device].next == owned[device].end) {
+            assert_int_equal(held->next, dealt_to[held->roll]);
+            dealt_to[held->roll] = held->end;
+        } else {
+            assert_int_equal(held->roll, owned[device].roll);
+            assert_int_equal(held->next, owned[device].next);
+        }
+        owned[device] = *held;
+        const uint64_t step =
+            held->end - held->next < NONCES / 2 ? held->end - held->next : NONCES / 2;
+        owned[device].next += step;
+        total += step;
+        assert_true(exchange_end_run(market, device, owned[device].next) <= 0);
+    }
+    for (size_t roll = 0; roll < ROLLS; roll++)
+        assert_int_equal(dealt_to[roll], NONCES);
+    assert_null(begin(0));
+    assert_true(link_needs_work(market->links));
+}
+
+TEST(more_work_is_asked_for_shortly_before_it_runs_out)
+{
+    publish(0, (test_job){.name = 1, .rolls = 1}, true);
+    for (size_t device = 0; device < DEVICES; device++)
+        assert_non_null(begin(device));
+    assert_false(link_needs_work(market->links));
+    exchange_end_run(market, 0, market->stalls[0].held.end - 100);
+    assert_non_null(begin(0));
+    assert_true(link_needs_work(market->links));
+}
+
+TEST(only_a_clean_job_voids_runs_and_shares)
+{
+    share taken;
+    const job *first = publish(0, (test_job){.name = 1, .rolls = 9}, true);
+    assert_non_null(begin(0));
+    publish(0, (test_job){.name = 2, .rolls = 9}, false);
+    assert_true(exchange_offer(market, 0, 7, good_hash));
+    assert_true(exchange_offer(market, 0, 8, good_hash));
+    assert_true(link_take_share(market->links, &taken));
+    assert_ptr_equal(taken.work, first);
+    assert_int_equal(taken.header[HEADER_NONCE_OFFSET], 7);
+    link_settle(market->links, &taken, SHARE_ACCEPTED, NULL);
+
+    publish(0, (test_job){.name = 3, .rolls = 9}, true);
+    assert_false(exchange_offer(market, 0, 9, good_hash));
+    assert_false(link_take_share(market->links, &taken));
+    assert_true(exchange_end_run(market, 0, 10) > 0);
+    assert_int_equal(market->links->unsettled, 0);
+}
+
+TEST(a_share_moves_to_the_same_work_under_a_new_name)
+{
+    share taken;
+    publish(0, (test_job){.name = 1, .rolls = 9}, true);
+    assert_non_null(begin(0));
+    const job *again = publish(0, (test_job){.name = 1, .rolls = 9}, true);
+    assert_true(exchange_offer(market, 0, 7, good_hash));
+    assert_true(link_take_share(market->links, &taken));
+    assert_ptr_equal(taken.work, again);
+    link_settle(market->links, &taken, SHARE_ACCEPTED, NULL);
+}
+
+TEST(a_template_takes_one_solution)
+{
+    share taken;
+    publish(0, (test_job){.base.wants_one_share = true, .name = 1, .rolls = 9}, true);
+    assert_non_null(begin(0));
+    assert_non_null(begin(1));
+    assert_false(exchange_offer(market, 0, 7, good_hash));
+    assert_false(exchange_offer(market, 1, 8, good_hash));
+    assert_true(link_take_share(market->links, &taken));
+    link_settle(market->links, &taken, SHARE_ACCEPTED, NULL);
+    assert_false(link_take_share(market->links, &taken));
+    assert_true(link_needs_work(market->links));
+}
+
+TEST(a_backup_keeps_its_own_shares_and_stays_until_they_are_answered)
+{
+    share taken;
+    source_link *first = &market->links[0], *backup = &market->links[1];
+    publish(1, (test_job){.name = 1, .rolls = 9}, true);
+    assert_ptr_equal(begin(0)->link, backup);
+    publish(0, (test_job){.name = 1, .rolls = 9}, true);
+    exchange_offer(market, 0, 7, good_hash);
+    assert_true(exchange_end_run(market, 0, 8) > 0);
+    assert_ptr_equal(begin(0)->link, first);
+
+    assert_false(link_take_share(first, &taken));
+    assert_true(link_take_share(backup, &taken));
+    assert_false(link_should_stop(backup));
+    link_settle(backup, &taken, SHARE_ACCEPTED, NULL);
+    assert_true(link_should_stop(backup));
+    assert_false(link_should_stop(first));
+}
+
+#define WITH_MARKET(test) cmocka_unit_test_setup_teardown(test, open_market, close_market)
+
+int main(void)
+{
+    log_set_quiet(true);
+    const struct CMUnitTest tests[] = {
+        WITH_MARKET(every_nonce_of_every_roll_is_dealt_once_though_the_job_is_sent_again),
+        WITH_MARKET(more_work_is_asked_for_shortly_before_it_runs_out),
+        WITH_MARKET(only_a_clean_job_voids_runs_and_shares),
+        WITH_MARKET(a_share_moves_to_the_same_work_under_a_new_name),
+        WITH_MARKET(a_template_takes_one_solution),
+        WITH_MARKET(a_backup_keeps_its_own_shares_and_stays_until_they_are_answered),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
