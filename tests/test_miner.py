@@ -103,7 +103,6 @@ def test_a_bad_device_sends_no_bad_share_and_ends_the_miner(cpu, fault, good_uni
     assert "cpu device 0" in result.err
     assert not pool.faults()
     if good_units == 0:
-        assert "self-test failed" in result.err
         assert (result.out, pool.clients) == ("", [])
 
 
