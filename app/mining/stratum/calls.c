@@ -132,7 +132,7 @@ static bool reconnect(dialogue *talk, json_t *params)
     const char *obstacle = endpoint_forbids_move(talk->config, talk->server, &to);
     if (obstacle) {
         log_warning("refused the pool's request to move to %s: %s",
-                    secret_hide(&talk->password, endpoint_name(&to).text).text, obstacle);
+                    secret_hide(talk->pool->password, endpoint_name(&to).text).text, obstacle);
         return true;
     }
     const double wait = message_number(json_array_get(params, 2));

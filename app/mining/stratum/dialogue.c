@@ -51,7 +51,7 @@ dialogue *dialogue_start(const mine_config *config, const pool_config *pool, con
     talk->terms.difficulty = 1;
     chain_target(talk->terms.target, 1, config->algorithm);
 
-    if (!is_utf8(pool->user) || !secret_init(&talk->password, pool->password))
+    if (!is_utf8(pool->user) || !is_utf8(pool->password))
         session_refuse(end, "Stratum needs the user name and the password in UTF-8");
     else if (ask_and_await(talk, "mining.subscribe", json_pack("[s]", MINER_AGENT)))
         return talk;
@@ -75,7 +75,6 @@ void dialogue_finish(dialogue *talk)
     while (talk->open_count > 0)
         settle(talk, 0, SHARE_STALE, "the connection ended before the pool answered");
     json_decref(talk->early_job);
-    secret_free(&talk->password);
     free(talk);
 }
 
@@ -101,9 +100,10 @@ static bool hear_subscription(dialogue *talk, const json_t *reply)
 static bool hear_authorization(dialogue *talk, const json_t *reply)
 {
     if (message_is_refusal(reply))
-        return session_fail(
-            talk->end, "the pool refused the user \"%.150s\" or its password: %.300s",
-            secret_hide(&talk->password, talk->pool->user).text, message_reason(talk, reply).text);
+        return session_fail(talk->end,
+                            "the pool refused the user \"%.150s\" or its password: %.300s",
+                            secret_hide(talk->pool->password, talk->pool->user).text,
+                            message_reason(talk, reply).text);
     talk->stage = AWAITING_JOB;
     return ask(talk, "mining.extranonce.subscribe", json_array()) &&
            (!talk->early_job || calls_publish(talk, talk->early_job, &talk->early_terms));

@@ -6,44 +6,37 @@
 #include "mining/stratum/state.h"
 #include "mining/transport.h"
 
-/* Written afresh, so that the password has a known spelling whatever escapes the pool chose. */
 static long_text show_json(const dialogue *talk, const json_t *value)
 {
     char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    const long_text shown = secret_hide(&talk->password, text ? text : "nothing");
+    const long_text shown = secret_hide(talk->pool->password, text ? text : "nothing");
     free(text);
     return shown;
 }
 
 long_text message_show(const dialogue *talk, const json_t *value)
 {
-    return json_is_string(value) ? secret_hide(&talk->password, json_string_value(value))
+    return json_is_string(value) ? secret_hide(talk->pool->password, json_string_value(value))
                                  : show_json(talk, value);
 }
 
-static void dump(const dialogue *talk, const char *direction, const json_t *message)
+static void dump(const dialogue *talk, const char *direction, const char *line)
 {
     if (!talk->config->protocol_dump)
         return;
-    const long_text shown = show_json(talk, message);
+    const long_text shown = secret_hide(talk->pool->password, line);
     transport_dump(talk->config, direction, shown.text, strlen(shown.text));
 }
 
 json_t *message_read(dialogue *talk, text_line line)
 {
+    dump(talk, "<", line.text);
     json_t *message = json_loadb(line.text, line.bytes, JSON_ALLOW_NUL, NULL);
-    if (json_is_object(message)) {
-        dump(talk, "<", message);
+    if (json_is_object(message))
         return message;
-    }
     json_decref(message);
-    /* Escapes that cannot be decoded might spell the password. */
-    if (strchr(line.text, '\\'))
-        session_fail(talk->end, "protocol error: a line of %zu bytes is not a JSON object",
-                     line.bytes);
-    else
-        session_fail(talk->end, "protocol error: a line of %zu bytes is not a JSON object: %.80s",
-                     line.bytes, secret_hide(&talk->password, line.text).text);
+    session_fail(talk->end, "protocol error: a line of %zu bytes is not a JSON object: %.80s",
+                 line.bytes, secret_hide(talk->pool->password, line.text).text);
     return NULL;
 }
 
@@ -51,7 +44,7 @@ bool message_send(dialogue *talk, json_t *message)
 {
     char *line = json_dumps(message, JSON_COMPACT);
     if (line)
-        dump(talk, ">", message);
+        dump(talk, ">", line);
     const bool is_sent =
         line ? talk->hooks.send(talk->hooks.user, line) : session_fail(talk->end, "out of memory");
     free(line);

@@ -1,65 +1,87 @@
 #include "mining/stratum/secret.h"
 
 #include <ctype.h>
-#include <jansson.h>
-#include <stdlib.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
-
-#include "cli/options.h"
+#include <strings.h>
 
 #define MASK "***"
 #define MAX_SHORT_BYTES 3
+#define MAX_BACKSLASHES 32 /* each level of quoting doubles them */
 
-static char *escape(const char *text)
+static const char *skip_backslashes(const char *text)
 {
-    json_t *string = json_string(text);
-    char *quoted = json_dumps(string, JSON_ENCODE_ANY);
-    char *inside = quoted ? strndup(quoted + 1, strlen(quoted) - 2) : NULL;
-    free(quoted);
-    json_decref(string);
-    return inside;
+    for (int i = 0; i < MAX_BACKSLASHES && *text == '\\'; i++)
+        text++;
+    return text;
 }
 
-bool secret_init(secret *hidden, const char *password)
+/* Each skip_ function below returns the text after what it looks for, or NULL if that is absent. */
+static const char *skip_utf16_unit(const char *text, uint32_t unit)
 {
-    hidden->spellings[2] = strdup(password);
-    hidden->spellings[1] = escape(hidden->spellings[2]);
-    hidden->spellings[0] = escape(hidden->spellings[1]);
-    return hidden->spellings[0] != NULL;
+    char spelling[8];
+    snprintf(spelling, sizeof spelling, "u%04x", unit & 0xffff);
+    return text && *text == '\\' && strncasecmp(skip_backslashes(text), spelling, 5) == 0
+               ? skip_backslashes(text) + 5
+               : NULL;
 }
 
-void secret_free(secret *hidden)
+static const char *skip_escape(const char *text, uint32_t code)
 {
-    for (size_t i = 0; i < COUNT(hidden->spellings); i++)
-        free(hidden->spellings[i]);
+    static const char letters[] = "btn fr"; /* for the codes from \b to \r */
+    if (*text != '\\')
+        return NULL;
+    if (code >= '\b' && code <= '\r' && *skip_backslashes(text) == letters[code - '\b'])
+        return skip_backslashes(text) + 1;
+    if (code < 0x10000)
+        return skip_utf16_unit(text, code);
+    return skip_utf16_unit(skip_utf16_unit(text, 0xd800 + ((code - 0x10000) >> 10)),
+                           0xdc00 + (code & 0x3ff));
 }
 
-/* The length of the password that starts at text[at], or 0. */
-static size_t match(const secret *hidden, const char *text, size_t at)
+/* Looks for the password's next character, and moves past it there too. */
+static const char *skip_character(const char *text, const char **password)
 {
-    for (size_t i = 0; i < COUNT(hidden->spellings); i++) {
-        const size_t bytes = strlen(hidden->spellings[i]);
-        if (strncmp(text + at, hidden->spellings[i], bytes) != 0)
-            continue;
-        const bool is_in_word = (at > 0 && isalnum((unsigned char)text[at - 1])) ||
-                                isalnum((unsigned char)text[at + bytes]);
-        if (bytes > MAX_SHORT_BYTES || !is_in_word)
-            return bytes;
-    }
-    return 0;
+    const unsigned char *first = (const unsigned char *)*password;
+    const size_t bytes = *first >= 0xf0 ? 4 : *first >= 0xe0 ? 3 : *first >= 0xc0 ? 2 : 1;
+    uint32_t code = bytes == 1 ? *first : *first & (0x7fu >> bytes);
+    for (size_t i = 1; i < bytes; i++)
+        code = code << 6 | (first[i] & 0x3f);
+    *password += bytes;
+
+    const char *after = skip_escape(text, code);
+    if (after)
+        return after;
+    if (code == '\\') /* the rest of its run goes with the next character */
+        return *text != '\\' ? NULL : **password ? text + 1 : skip_backslashes(text);
+    text = skip_backslashes(text);
+    return strncmp(text, (const char *)first, bytes) == 0 ? text + bytes : NULL;
 }
 
-long_text secret_hide(const secret *hidden, const char *text)
+/* The start of a password counts too, where the text breaks off in it. */
+static const char *skip_password(const char *text, const char *password)
+{
+    for (const char *rest = password; text && *rest; text = skip_character(text, &rest))
+        if (!*text && rest - password > MAX_SHORT_BYTES)
+            break;
+    return text;
+}
+
+long_text secret_hide(const char *password, const char *text)
 {
     long_text out = {{0}};
-    for (size_t at = 0, used = 0; text[at] && used + sizeof MASK <= sizeof out.text;) {
-        const size_t bytes = match(hidden, text, at);
-        if (bytes > 0) {
+    const bool is_short = strlen(password) <= MAX_SHORT_BYTES;
+    size_t used = 0;
+    for (const char *at = text; *at && used + sizeof MASK <= sizeof out.text;) {
+        const char *after = *password ? skip_password(at, password) : NULL;
+        if (after && !(is_short && (isalnum((unsigned char)*after) ||
+                                    (at > text && isalnum((unsigned char)at[-1]))))) {
             memcpy(out.text + used, MASK, sizeof MASK);
             used += strlen(MASK);
-            at += bytes;
+            at = after;
         } else {
-            out.text[used++] = text[at++];
+            out.text[used++] = *at++;
         }
     }
     return out;

@@ -3,8 +3,6 @@
 #include "mining/stratum/channel.h"
 #include "mining/stratum/dialogue.h"
 
-#define PARTING_SECONDS 0.25
-
 typedef struct session {
     source_link *link;
     channel *wire;
@@ -41,23 +39,12 @@ static bool submit_shares(session *s)
     return true;
 }
 
-/* Returns true when it is told to stop. */
-static bool converse(session *s)
+static void converse(session *s)
 {
     while (!link_should_stop(s->link))
         if (!submit_shares(s) ||
             !channel_exchange(s->wire, dialogue_deadline(s->talk) - clock_seconds(), hear, s) ||
             !dialogue_check_time(s->talk, clock_seconds()))
-            return false;
-    return true;
-}
-
-/* Gives the verdicts that are on their way a moment, so that the final counts are the pool's. */
-static void await_verdicts(session *s)
-{
-    const double deadline = clock_seconds() + PARTING_SECONDS;
-    while (dialogue_open_shares(s->talk) > 0 && clock_seconds() < deadline)
-        if (!channel_exchange(s->wire, deadline - clock_seconds(), hear, s))
             return;
 }
 
@@ -70,10 +57,8 @@ session_end stratum_session(source_link *link, const mine_config *config, const 
         s.talk =
             dialogue_start(config, pool, server, (dialogue_hooks){&s, send_line, publish, settle},
                            &end, clock_seconds());
-    if (s.talk && converse(&s)) {
-        await_verdicts(&s);
-        end = (session_end){SESSION_STOPPED};
-    }
+    if (s.talk)
+        converse(&s);
     dialogue_finish(s.talk);
     channel_close(s.wire);
     return end;

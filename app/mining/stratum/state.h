@@ -19,7 +19,6 @@ struct dialogue {
     const endpoint *server;
     dialogue_hooks hooks;
     session_end *end;
-    secret password;
 
     enum {
         SUBSCRIBING,
