@@ -37,6 +37,7 @@ for group in "$@"; do
         need pocl-opencl-icd has_file '/etc/OpenCL/vendors/pocl*.icd'
         need ocl-icd-libopencl1 has_file '/usr/lib*/*/libOpenCL.so.1'
         need oclgrind has oclgrind
+        need openssl has openssl
         need python3-pytest-xdist has_module xdist
         ;;
     lint)

@@ -378,14 +378,14 @@ TEST(passwords_are_hidden_in_each_spelling)
     static const char *const cases[][3] = {
         {"x", "extranonce \"x\" x", "extranonce \"***\" ***"},
         {"a\"b\\c", "1a\"b\\c 2a\\\"b\\\\c 3a\\\\\\\"b\\\\\\\\c", "1*** 2*** 3***"},
+        {"sésame", "s\\u00e9same S\\u00e9same s\\\\u00E9same", "*** S\\u00e9same ***"},
+        {"a/b\t😀", "a\\/b\\t\\ud83d\\ude00 \\u0061/b\t😀", "*** ***"},
+        {"sesame", "cut: sesa", "cut: ***"},
         {"", "as it is", "as it is"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        secret hidden;
-        assert_true(secret_init(&hidden, cases[i][0]));
-        const long_text shown = secret_hide(&hidden, cases[i][1]);
+        const long_text shown = secret_hide(cases[i][0], cases[i][1]);
         assert_string_equal(shown.text, cases[i][2]);
-        secret_free(&hidden);
     }
 }
 
