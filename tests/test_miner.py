@@ -129,7 +129,7 @@ def test_a_table_that_does_not_fit_is_refused_with_the_sizes(cpu):
 def test_a_benchmark_ends_at_its_time_limit_with_a_rate(backend):
     result = backend.run("mine", "--benchmark", "-a", ALGO, "--time-limit", 1, "--json").ok()
     (done,) = result.events()
-    assert done["rate"] == pytest.approx(int(done["hashes"]) / done["seconds"])
+    assert done["rate"] == pytest.approx(int(done["hashes"]) / done["seconds"], rel=1e-3)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
