@@ -7,6 +7,8 @@ has() { command -v "$1" >/dev/null; }
 has_library() { has pkg-config && pkg-config --exists "$1"; }
 has_module() { python3 -c "import $1" 2>/dev/null || /usr/bin/python3 -c "import $1" 2>/dev/null; }
 has_file() { compgen -G "$1" >/dev/null; }
+has_package_lists() { has_file '/var/lib/apt/lists/*_Packages*'; }
+is_unknown_to_apt() { has_package_lists && ! apt-cache show "$1" 2>/dev/null | grep '^Filename' >/dev/null; }
 can_compile() { echo '#include <stdio.h>' | "${CC:-cc}" -E - >/dev/null 2>&1; }
 
 missing=()
@@ -39,6 +41,8 @@ for group in "$@"; do
         need oclgrind has oclgrind
         need openssl has openssl
         need python3-pytest-xdist has_module xdist
+        # Not every release has it, so it is wanted only if apt may know it.
+        is_unknown_to_apt litecoind || need litecoind has litecoind
         ;;
     lint)
         need git has git
@@ -64,7 +68,7 @@ echo "Missing packages: ${missing[*]}"
 if ! has apt-get; then
     echo "Those are Debian's names. Install your system's equivalents, and run this again."
     # The tests do without these: they skip some, or run one at a time.
-    printf '%s\n' "${missing[@]}" | grep -qvE '^(pocl|ocl)|xdist' && exit 1
+    printf '%s\n' "${missing[@]}" | grep -qvE '^(pocl|ocl)|xdist|litecoind' && exit 1
     exit 0
 fi
 as_root=()
@@ -75,5 +79,8 @@ if [ -n "${NO_INSTALL:-}" ] || { [ "$(id -u)" != 0 ] && ! has sudo; }; then
 fi
 echo "Installing them with ${as_root[*]:+sudo }apt-get."
 "${as_root[@]}" apt-get update -qq || echo "The package lists could not all be updated; trying anyway."
+if is_unknown_to_apt litecoind; then
+    mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vx litecoind)
+fi
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null

@@ -252,8 +252,11 @@ static bool finish_poll(session *s)
 {
     const rpc_call *poll = &s->client.poll;
     s->is_polling = false;
-    if (poll->outcome == RPC_ANSWERED) /* if we saw a new block first, this may be older news */
-        return s->tip_moved ? fetch(s) : publish(s, poll);
+    if (poll->outcome == RPC_ANSWERED && !s->tip_moved)
+        return publish(s, poll);
+    /* We saw a new block first, so this may be older news. If not, a node will say it again. */
+    if (poll->outcome == RPC_ANSWERED)
+        return s->uses_templates || fetch(s);
     if (poll->outcome != RPC_TIMED_OUT) {
         s->poll_at = clock_seconds() + POLL_RETRY_SECONDS;
         if (!fetch(s))
