@@ -357,7 +357,7 @@ class TestDevices:
     @pytest.mark.pocl
     def test_choosing_among_several(self, pocl):
         env = {"POCL_DEVICES": "pthread pthread pthread"}
-        name = pocl.run("devices", "--json").ok().events()[0]["name"].replace(",", "")[:40]
+        name = pocl.run("devices", "--json").ok().events()[0]["device"].replace(",", "")[:40]
         pocl.run("mine", *BRIEFLY, "-d", f"{name}#4", env=env).refused(2, "has 3 of that name")
         pocl.run("mine", *BRIEFLY, "-d", f"1,{name}#2", env=env).refused(2, "1 is listed twice")
         args = ["-a", "sha256d", "-d", f"{name}#3,0,1", "-t", 2, "-l", "1x2", "--benchmark"]
