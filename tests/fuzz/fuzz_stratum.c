@@ -21,7 +21,7 @@ static const struct {
     {"{\"id\":5,\"result\":true,\"more\":[", {"0"}},
     {"{\"id\":null,\"error\":[", {"20", "\"no\""}},
     {"{\"method\":\"mining.notify\",\"params\":[",
-     {"\"1\"", HASH, "\"01\"", "\"02\"", "[" HASH "]", "\"00000002\"", "\"1b148272\"",
+     {"\"1\"", HASH, "\"01\"", "\"02\"", ("[" HASH "]"), "\"00000002\"", "\"1b148272\"",
       "\"fffffff0\"", "true"}},
     {"{\"method\":\"mining.set_difficulty\",\"params\":[", {"0.5"}},
     {"{\"method\":\"mining.set_target\",\"params\":[", {HASH}},
