@@ -222,11 +222,10 @@ output_script address_script(const address *decoded)
         [ADDRESS_TAPROOT] = {1, "\x51", ""},
     };
     output_script script = {0};
-    if (decoded->kind == ADDRESS_UNKNOWN_VERSION)
+    const char *before = forms[decoded->kind].before, *after = forms[decoded->kind].after;
+    if (!before || !after)
         return script;
-    const char *after = forms[decoded->kind].after;
-    uint8_t *at =
-        mempcpy(script.bytes, forms[decoded->kind].before, forms[decoded->kind].before_bytes);
+    uint8_t *at = mempcpy(script.bytes, before, forms[decoded->kind].before_bytes);
     *at++ = (uint8_t)decoded->hash_bytes;
     at = mempcpy(at, decoded->hash, decoded->hash_bytes);
     at = mempcpy(at, after, strlen(after));
