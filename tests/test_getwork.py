@@ -17,7 +17,7 @@ POLLING = {"X-Long-Polling": "/poll"}
 
 def mine(server, *args, shares=3):
     with Miner(CPU, *server.options(), *QUICK, *args) as miner:
-        server.wait_for_shares(shares)
+        miner.wait_for('"result":"accepted"', shares)
         result = miner.stop().ok()
     assert not server.faults()
     return result
@@ -117,7 +117,7 @@ def test_x_stratum():
         url, login = pool.options()[pool.options().index("-o") + 1], f"{pool.user}:{pool.password}"
         with MockGetwork(offers={"X-Stratum": url}, login=login) as server:
             mine(server, "--no-stratum")
-            assert "--no-redirect was given" in mine(server, "--no-redirect", shares=6).err
+            assert "--no-redirect was given" in mine(server, "--no-redirect").err
             assert not pool.clients
             with Miner(CPU, *server.options(), *QUICK):
                 pool.wait_for_shares(2)
