@@ -25,4 +25,7 @@ echo "mypy"
 files 'bench/*.py' | xargs -r "$tools/bin/mypy" --strict --cache-dir "$build/mypy-cache"
 
 echo "clang-tidy"
-files '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p "$build" 2> >(grep -v ' generated\.$' >&2)
+# The analyser never finishes a loop over text; at its default of 225000 steps for each function, it
+# spends most of its time going round those.
+files '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p "$build" \
+    --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=20000} 2> >(grep -v ' generated\.$' >&2)

@@ -1,5 +1,6 @@
 """Factoring jobs, and the independent answers for them: Python's own integers."""
 
+import functools
 import subprocess
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ def is_prime(n):
     )
 
 
+@functools.cache
 def brute_force(job):
     last_k = min((2**job.high - 2) // (2 * job.p), job.last_k or 2**64)
     candidates = (2 * k * job.p + 1 for k in range(max(1, job.first_k), last_k + 1))

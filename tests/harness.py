@@ -80,6 +80,12 @@ class Target:
         return finish(self.start(*args, **options))
 
 
+def run_planted(target, workload, knobs, old, new):
+    """The self-test with a fault in the kernels. They run once, so PoCL need not optimise them."""
+    env = target.env | {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
+    return run(target.backend, workload, knobs, old, new, program="planted", env=env)
+
+
 def data_rows(name):
     """The rows of a table of public known answers."""
     folder = os.environ.get("WARPSIFT_TEST_DATA")

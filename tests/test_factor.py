@@ -4,7 +4,7 @@ import random
 
 import pytest
 from factors import ARITHMETICS, Job, around, brute_force, is_prime, search
-from harness import data_rows, run
+from harness import data_rows, run_planted
 
 
 def has_doubles(target):
@@ -51,6 +51,7 @@ def test_numbers_factored_to_the_end(target):
     assert search(target, jobs) == [[23, 89], [233, 1103, 2089], [2**31 - 1], [59, 3033169], []]
 
 
+@pytest.mark.heavy
 def test_random_ranges_whole(target):
     rng = random.Random(1)
     jobs = []
@@ -152,7 +153,7 @@ def test_a_device_that_goes_bad_is_caught_though_there_is_no_factor(backend, fau
 )
 def test_the_self_test_catches_a_planted_fault(kernels, old, new, symptom):
     knobs = "family=1,tile=32,blocks=1"
-    result = run(kernels.backend, "factor", knobs, old, new, program="planted", env=kernels.env)
+    result = run_planted(kernels, "factor", knobs, old, new)
     result.refused(1, "self-test failed", "double76", symptom)
 
 

@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from harness import finish, run
+from harness import finish, run, run_planted
 from headers import (
     END,
     LITECOIN,
@@ -55,7 +55,7 @@ def test_no_command_trusts_a_bad_device(backend, command):
     ids=["wrong lookup", "never meets the target", "skips a nonce"],
 )
 def test_the_self_test_catches_a_planted_fault(kernels, workload, old, new, symptom):
-    result = run(kernels.backend, workload, "", old, new, program="planted", env=kernels.env)
+    result = run_planted(kernels, workload, "", old, new)
     result.refused(1, "self-test failed", symptom)
 
 

@@ -235,6 +235,7 @@ def kill_at_random(folder, rng):
     return result.status != 0
 
 
+@pytest.mark.heavy
 def test_200_kills_lose_and_repeat_nothing(folder):
     rng = random.Random(4620)
     primes = (p for p in range(100003, 10**7, 2) if is_prime(p))

@@ -60,9 +60,24 @@ def oclgrind(tmp_path):
     return Target("opencl", env)
 
 
+def run_changed(oclgrind, workload, knobs, *changes, **env):
+    env = oclgrind.env | {"PLANTED_MEMORY": "60K"} | env
+    return run("opencl", workload, knobs, *changes, program="planted", env=env)
+
+
+def run_optimised(oclgrind, *args, **env):
+    """Four times as fast for scrypt. Oclgrind lacks the instruction that the optimiser makes of two
+    shifts, so they become a call; the factoring kernels meet more that it lacks."""
+    rotation = ["((u32)(x) << (bits) | (u32)(x) >> (32 - (bits)))", "rotate((u32)(x), (u32)(bits))"]
+    return run_changed(oclgrind, *args, *rotation, OCLGRIND_BUILD_OPTIONS="", **env)
+
+
 @pytest.mark.parametrize(("workload", "knobs"), CASES)
 def test_oclgrind_finds_nothing(oclgrind, tmp_path, workload, knobs):
-    oclgrind.run("selftest", workload, "--variant", knobs, "--memory", "60K").ok()
+    if workload.startswith("scrypt"):
+        run_optimised(oclgrind, workload, knobs).ok()
+    else:
+        oclgrind.run("selftest", workload, "--variant", knobs, "--memory", "60K").ok()
     # Oclgrind exits with 0 whatever it finds.
     assert (tmp_path / "log").read_text() == ""
 
@@ -83,8 +98,8 @@ def test_oclgrind_finds_nothing_from_tile_to_tile(oclgrind, tmp_path):
     ids=["race", "divergent barrier"],
 )
 def test_oclgrind_catches_a_planted_fault(oclgrind, tmp_path, old, new, complaint):
-    env = oclgrind.env | {"WARPSIFT_FAULT": "silent"}  # one unit is enough
-    result = run("opencl", "scrypt:2", "block=64", old, new, program="planted", env=env)
+    # One unit is enough.
+    result = run_optimised(oclgrind, "scrypt:2", "block=64", old, new, WARPSIFT_FAULT="silent")
     assert result.status != 2, "the fault was not planted"
     assert complaint in (tmp_path / "log").read_text()
 
@@ -159,10 +174,12 @@ def test_a_drivers_text_stays_text(nvrtc):
 
 
 @pytest.fixture
-def sources(pocl, tmp_path):
-    """The text of every program that CASES builds."""
-    for workload, knobs in CASES:
-        pocl.run("selftest", workload, "--variant", knobs, env={"WARPSIFT_DUMP_KERNELS": tmp_path})
+def sources(oclgrind, tmp_path):
+    """The text of every program that CASES builds. It is dumped before the change, which spares
+    running it."""
+    no_launch = ["reqd_work_group_size(threads, 1, 1)", "reqd_work_group_size(1, 2, 1)"]
+    for case in CASES:
+        assert run_changed(oclgrind, *case, *no_launch, WARPSIFT_DUMP_KERNELS=tmp_path).status == 1
     return tmp_path
 
 

@@ -150,10 +150,9 @@ def test_a_miner_shows_its_pools_and_no_password(cpu):
 
 @pytest.mark.tooling
 def test_promtool_accepts_a_miner_and_a_search(cpu):
-    with MockPool("scrypt:16") as pool:
-        with Miner(cpu, *pool.options(), "-t", 1, "--metrics-port", 0) as miner:
-            miner.wait_for("accepted")
-            mined = Server(miner.err).text()
+    with MockPool() as pool, Miner(cpu, *pool.options(), "-t", 1, "--metrics-port", 0) as miner:
+        miner.wait_for("accepted")
+        mined = Server(miner.err).text()
     with serving(cpu, *ENDLESS) as server:
         server.wait_for(lambda status: status["progress"])
         searched = server.text()

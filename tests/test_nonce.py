@@ -33,8 +33,10 @@ def test_genesis(target, algo, header, find):
     assert finds(result) == [find]
 
 
+@pytest.mark.heavy
 def test_every_real_header(backend):
-    for row in data_rows("block-headers.tsv"):
+    is_pocl = "POCL_MAX_PTHREAD_COUNT" in backend.env  # slow to start, so it gets a sample
+    for row in data_rows("block-headers.tsv")[:: 5 if is_pocl else 1]:
         nonce = int.from_bytes(bytes.fromhex(row["header_hex"])[76:], "little")
         result = backend.run(*nonce_args(row["algo"], row["header_hex"], nonce - 130, 300)).ok()
         assert finds(result) == [(nonce, row["pow_hash_hex"])], row

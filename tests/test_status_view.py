@@ -76,10 +76,12 @@ class Terminal:
 @pytest.mark.parametrize("options", [[], ["--json"]])
 def test_the_table_gives_way_to_every_line_and_goes_at_the_end(cpu, options):
     terminal = Terminal(120, 24)
-    with MockPool("scrypt:16", hashes=20000) as pool:
-        with terminal.start(cpu, *pool.options(), "-t", 1, *options) as miner:
-            table = terminal.wait_for_table(r"cpu 0 +[1-9][\d.]+ .?H/s +([3-9]|\d\d+) ")
-            lines, erased = terminal.stop(miner)
+    with (
+        MockPool("scrypt:16", hashes=20000) as pool,
+        terminal.start(cpu, *pool.options(), "-t", 1, *options) as miner,
+    ):
+        table = terminal.wait_for_table(r"cpu 0 +[1-9][\d.]+ .?H/s +([3-9]|\d\d+) ")
+        lines, erased = terminal.stop(miner)
     heading, titles, device, total = table
     assert re.fullmatch(f"scrypt:16, up .*, difficulty (.*) on {re.escape(pool.url)}", heading)
     assert f"difficulty {pool.difficulty:.6g} " in heading
@@ -122,10 +124,12 @@ def test_after_a_suspension_the_shells_lines_are_left_alone(cpu):
 
 
 def test_a_log_gets_plain_lines(cpu):
-    with MockPool("scrypt:4096", hashes=10**12) as pool:
-        with Miner(cpu, *pool.options(), "-t", 1) as miner:
-            miner.wait_for(" stale; ")
-            result = miner.stop().ok()
+    with (
+        MockPool("scrypt:4096", hashes=10**12) as pool,
+        Miner(cpu, *pool.options(), "-t", 1) as miner,
+    ):
+        miner.wait_for(" stale; ")
+        result = miner.stop().ok()
     line = r"cpu 0, .*: [\d.]+ .?H/s, 0 accepted, 0 rejected, 0 stale; scrypt:4096, up "
     assert re.search(line, result.err)
     assert all(map(str.isprintable, result.err.split("\n")))
