@@ -11,7 +11,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static snapshot board;
 static rate_meter meters[BOARD_DEVICES], shared_meter;
-static double started_at, working_since;
+static double started_at;
 
 /* Takes the lock, and returns the time. */
 static double enter(void)
@@ -65,10 +65,7 @@ void board_add_items(size_t device, uint64_t items)
 {
     if (device >= BOARD_DEVICES)
         return;
-    const double now = enter();
-    if (working_since == 0)
-        working_since = now;
-    rate_add(&meters[device], now, (double)items);
+    rate_add(&meters[device], enter(), (double)items);
     board.devices[device].has_rate = true;
     board.devices[device].items += items;
     board.items += items;
@@ -176,7 +173,6 @@ void board_read(snapshot *copy)
     const double now = enter();
     *copy = board;
     copy->seconds = now - started_at;
-    copy->work_seconds = working_since > 0 ? now - working_since : 0;
     copy->rate = rate_read(&shared_meter, now);
     for (size_t i = 0; i < copy->device_count; i++) {
         copy->devices[i].rate = rate_read(&meters[i], now);

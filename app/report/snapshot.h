@@ -37,8 +37,7 @@ typedef struct measurement {
 
 typedef struct snapshot {
     char work[64], unit[16];
-    double seconds;      /* since the board was first used */
-    double work_seconds; /* since a device first counted items */
+    double seconds; /* since the board was first used */
     double rate, progress;
     bool has_progress;
     uint64_t items, finds, shares[SHARE_COUNTS];

@@ -141,20 +141,15 @@ static void log_row(row r, const char *ending)
              ending);
 }
 
-static void log_devices(const snapshot *s, const char *ending)
-{
-    for (size_t i = 0; i < s->device_count; i++)
-        if (s->devices[i].is_known)
-            log_row(device_row(s, &s->devices[i]), ending);
-}
-
 /* A lone device's line is the total too. */
 static void log_lines(const snapshot *s)
 {
     buffer heading = {0};
     add_heading(&heading, s);
     const bool is_alone = count_devices(s) == 1;
-    log_devices(s, is_alone ? buffer_text(&heading) : "");
+    for (size_t i = 0; i < s->device_count; i++)
+        if (s->devices[i].is_known)
+            log_row(device_row(s, &s->devices[i]), is_alone ? buffer_text(&heading) : "");
     if (!is_alone)
         log_row(total_row(s), buffer_text(&heading));
     buffer_free(&heading);
@@ -180,22 +175,4 @@ void status_view_show(void)
         line_due = now + LINE_SECONDS;
         log_lines(&s);
     }
-}
-
-void status_view_summary(void)
-{
-    snapshot s;
-    board_read(&s);
-    log_clear_status();
-    const double per_second = s.work_seconds > 0 ? 1 / s.work_seconds : 0;
-    for (device_snapshot *d = s.devices; d < s.devices + s.device_count; d++) {
-        d->rate = (double)d->items * per_second;
-        d->celsius = d->watts = 0;
-    }
-    if (count_devices(&s) > 1)
-        log_devices(&s, "");
-    log_info("Mined for %s at %s: %" PRIu64 " accepted, %" PRIu64 " rejected, %" PRIu64 " stale.",
-             format_duration(s.work_seconds).text,
-             format_rate((double)s.items * per_second, s.unit).text, s.shares[COUNT_ACCEPTED],
-             s.shares[COUNT_REJECTED], s.shares[COUNT_STALE]);
 }

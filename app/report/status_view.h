@@ -2,9 +2,8 @@
 #ifndef APP_REPORT_STATUS_VIEW_H
 #define APP_REPORT_STATUS_VIEW_H
 
-/* Call it a few times a second, from one thread. It shows something only when that is due. */
+/* Call it a few times a second, from one thread. It shows something only when that is due.
+ * log_clear_status takes the table away. */
 void status_view_show(void);
-/* Takes the table away, and logs the totals. */
-void status_view_summary(void);
 
 #endif
