@@ -118,7 +118,13 @@ def test_waiting_for_work_and_one_process_in_a_folder(folder):
     assert folder.outcomes() == BOTH
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(
+    "number",
+    [
+        signal.SIGINT,
+        *(pytest.param(n, marks=pytest.mark.heavy) for n in (signal.SIGTERM, signal.SIGHUP)),
+    ],
+)
 def test_a_signal_writes_a_checkpoint_and_the_log_matches_the_screen(folder, number):
     form = "done=%c p=%M %p%% %g %e|"
     folder.todo(NONE + LONG, CheckpointDelay=900, Logging=1, PrintMode=1, ProgressFormat=form)
