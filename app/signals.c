@@ -1,5 +1,6 @@
 #include "signals.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -41,7 +42,9 @@ static void *wait_for_signal(void *unused)
     pthread_mutex_unlock(&lock);
 
     /* A second signal cuts the grace short. */
-    sigtimedwait(&stop_signals, NULL, &(struct timespec){.tv_nsec = GRACE_NANOSECONDS});
+    const struct timespec grace = {.tv_nsec = GRACE_NANOSECONDS};
+    while (sigtimedwait(&stop_signals, NULL, &grace) < 0 && errno == EINTR)
+        continue;
     if (pthread_mutex_timedlock(&hold, &(struct timespec){.tv_sec = time(NULL) + HOLD_SECONDS}) !=
         0)
         _exit(128 + number);

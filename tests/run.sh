@@ -12,7 +12,10 @@ for python in /usr/bin/python3 python3; do
         if [ "${1:-}" != --gpu ] && "$python" -c 'import xdist' 2>/dev/null; then
             parallel=(-n "$(($(nproc) < 4 ? $(nproc) : 4))")
         fi
-        exec "$python" -m pytest "$(dirname "$0")" "${parallel[@]}" "$@"
+        # Files named among the options take the place of the whole folder.
+        folder=("$(dirname "$0")")
+        [[ " $* " != *.py[\ :]* ]] || folder=()
+        exec "$python" -m pytest "${folder[@]}" "${parallel[@]}" "$@"
     fi
 done
 echo "The tests need Python 3 with pytest (Debian: python3-pytest)." >&2

@@ -13,6 +13,7 @@ from mock_pool import MockPool
 
 SECRET = "Hunter2Hunter2"
 BRIEFLY = ["--benchmark", "--time-limit", "0.01"]
+PAYEE = "QQDCdiwGqkeXHuagCwJbs8b1EVFXTtiuMD"
 A, B, C = (f"http://{host}:1" for host in "abc")
 
 # Typed from the two programs' usage: letter, name, a value, and what the value should become.
@@ -24,7 +25,7 @@ VALUES = [
     ("R", "retry-pause", "15", 15),
     ("T", "timeout", "99999", 99999),
     ("s", "scantime", "60", 60),
-    ("", "coinbase-addr", "QQDCdiwGqkeXHuag", "QQDCdiwGqkeXHuag"),
+    ("", "coinbase-addr", PAYEE, PAYEE),
     ("", "coinbase-sig", "-" + "s" * 99, "-" + "s" * 99),
     ("", "time-limit", "604800", 604800),
     ("", "memory", "2G", 2 << 30),

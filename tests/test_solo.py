@@ -91,6 +91,11 @@ def node(tmp_path_factory):
         yield node
 
 
+def test_a_mistyped_address_is_refused_at_once_though_only_a_backup_would_use_it(cpu):
+    servers = ["-o", "stratum+tcp://127.0.0.1:1", "-o", "http://127.0.0.1:1"]
+    cpu.run("mine", *servers, "--coinbase-addr", P2SH[:-1] + "x").refused(2, "checksum")
+
+
 @pytest.mark.tooling
 class TestLitecoinCore:
     def test_heights_are_written_as_bip_34_says(self, node):

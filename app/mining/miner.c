@@ -181,6 +181,12 @@ static void last_words(void *user)
     _exit(conclude(user));
 }
 
+/* Likewise, once all has been said and only clearing up is left. */
+static void leave_quietly(void *status)
+{
+    _exit(*(const int *)status);
+}
+
 static void stop(miner *m)
 {
     exchange_stop_dealing(m->market);
@@ -207,17 +213,18 @@ int miner_run(const mine_config *config)
     }
     m->config = config;
     m->market = market;
+    log_use_timestamps();
     board_set_work(config->algorithm, "H/s");
     signals_watch(NULL, last_words, m);
 
-    int status = start_devices(m);
+    static int status; /* it outlives this call, for leave_quietly */
+    status = start_devices(m);
     m->status = status == STILL_MINING ? watch(m) : status;
     stop(m);
     status = conclude(m);
+    signals_watch(NULL, leave_quietly, &status);
     for (size_t i = 0; i < m->hasher_count; i++)
         hasher_close(&m->hashers[i]);
-
-    signals_watch(NULL, NULL, NULL);
     exchange_destroy(market);
     curl_global_cleanup();
     free(m);

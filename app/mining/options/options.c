@@ -8,6 +8,7 @@
 #include <warpsift/nonce.h>
 
 #include "cli/values.h"
+#include "mining/rpc/address.h"
 #include "report/log.h"
 
 enum {
@@ -117,9 +118,16 @@ static bool check_servers(const mine_config *config, const cli_args *args)
     if (!config->benchmark && config->pool_count == 0)
         return log_error("mine needs a server, as -o stratum+tcp://HOST:PORT, or --benchmark; see "
                          "warpsift mine --help");
-    for (size_t i = 0; i < config->pool_count; i++)
-        if (config->pools[i].server.protocol == PROTOCOL_HTTP && !config->getwork && !config->gbt)
+    for (size_t i = 0; i < config->pool_count; i++) {
+        char cause[512];
+        if (config->pools[i].server.protocol != PROTOCOL_HTTP)
+            continue;
+        if (!config->getwork && !config->gbt)
             return log_error("--no-getwork and --no-gbt leave no way to get work over HTTP");
+        if (config->coinbase_address &&
+            !address_check(config->coinbase_address, cause, sizeof cause))
+            return log_error("%s", cause);
+    }
     return check_certificate(config->certificate_path, cli_last(args, "cert"));
 }
 

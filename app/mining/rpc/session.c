@@ -314,11 +314,6 @@ session_end http_session(source_link *link, const mine_config *config, const poo
                          const endpoint *server)
 {
     session s = {.client = {link, config, pool, server}, .config = config};
-    if (config->coinbase_address &&
-        !address_check(config->coinbase_address, s.end.cause, sizeof s.end.cause)) {
-        s.end.kind = SESSION_REFUSED;
-        return s.end;
-    }
     bool goes_on = rpc_open(&s.client, &s.end) && begin(&s);
     while (goes_on)
         goes_on = step(&s);
