@@ -123,6 +123,35 @@ def test_x_stratum():
                 pool.wait_for_shares(2)
 
 
+def test_getwork_goes_on_if_x_stratum_names_a_server_that_gives_no_work():
+    with MockPool("scrypt:16") as pool, MockGetwork(offers={"X-Stratum": pool.url}) as server:
+        assert "it gave no work" in mine(server, "-r", 1, "-R", 0).err
+    assert len(pool.clients) == 1
+
+
+def test_a_password_that_the_server_sends_back_is_not_shown():
+    text = "who is me:open sesame?"
+    replies = [
+        error(-1, text),
+        http(400, text.encode()),
+        answer(False, {"X-Reject-Reason": text}),
+    ]
+    with MockGetwork(login="me:open sesame") as server:
+        server.methods["getwork"] = lambda request: (
+            replies.pop() if request.params and replies else server.getwork(request)
+        )
+        result = mine(server, "-P")
+    assert result.out.count("who is me:***?") == 3
+    assert "sesame" not in result.out + result.err
+
+
+def test_a_file_with_no_certificate_is_refused():
+    with MockRpc() as server:
+        result = CPU.run("mine", "-o", f"https://127.0.0.1:{server.port}", "--cert", __file__)
+    assert result.status == 2
+    assert "cannot read the certificates to trust" in result.err
+
+
 def test_reasons_for_rejection_are_shown_as_text():
     replies = [answer(False, {"X-Reject-Reason": why}) for why in ("stale-work", "\033[2Jbad")]
     with MockGetwork() as server:

@@ -81,6 +81,45 @@ def test_a_pool_that_connects_and_says_nothing_is_passed_over(cpu):
             miner.stop().ok()
 
 
+def test_a_pool_that_greets_and_hangs_leaves_the_devices_to_a_backup_while_that_works(cpu):
+    with MockPool(ALGO) as first, backup_pool() as second:
+        first.handlers["mining.submit"] = first.record  # never answers
+        with Miner(cpu, *first.options(), *second.options(), "-T", 2) as miner:
+            miner.wait_for("if no backup works")
+            second.wait_for_shares(2)
+            second.stop()
+            first.wait_for_miner(2)
+            miner.stop().ok()
+    assert not first.faults() + second.faults()
+
+
+@pytest.mark.parametrize(("moves", "words"), [(True, "elsewhere"), (False, "closed")])
+def test_a_greeting_of_two_jobs_does_not_renew_the_retries(cpu, moves, words):
+    def greet(client, request):
+        client.reply(request, True)
+        lines = [client.job_line(pool.make_job()) for _ in range(2)]
+        client.send_bytes(b"".join(lines))
+
+    def leave(client, _):
+        client.call("client.reconnect") if moves else client.close()
+
+    with MockPool("sha256d") as pool:
+        pool.handlers |= {"mining.authorize": greet, "mining.submit": pool.record}
+        pool.handlers["mining.extranonce.subscribe"] = leave
+        result = cpu.run("mine", *pool.options(), "-r", 1, "-R", 0)
+    assert result.status == 1
+    assert words in result.err
+
+
+def test_a_bad_address_for_a_backup_is_refused_before_any_work(cpu):
+    with MockPool(ALGO) as first, backup_pool() as second:
+        node = ["-o", f"http://127.0.0.1:{second.port}"]
+        address = "QQDCdiwGqkeXHuagCwJbs8b1EVFXTtiuME"
+        result = cpu.run("mine", *first.options(), *node, "--coinbase-addr", address)
+    assert (result.status, first.clients) == (2, [])
+    assert "wrong checksum" in result.err
+
+
 def test_retries_are_spent_only_when_every_pool_has_spent_them(cpu):
     with MockPool(ALGO) as first, backup_pool() as second:
         first.stop()

@@ -103,7 +103,8 @@ static void announce_change(exchange *market)
 {
     const source_link *active = market->is_closing ? NULL : exchange_active_link(market);
     for (stall *s = market->stalls; s < market->stalls + market->config->device_count; s++)
-        if (s->running && s->voided_at <= 0 && (s->held.link != active || !is_live(&s->held))) {
+        if (s->running && s->voided_at <= 0 &&
+            (!active || s->held.link != active || !is_live(&s->held))) {
             s->voided_at = clock_seconds();
             ws_cancel(s->running);
         }
@@ -154,6 +155,11 @@ bool link_should_stop(const source_link *link)
     return should_stop;
 }
 
+bool link_was_misdirected(const source_link *link)
+{
+    return link->was_misdirected;
+}
+
 static cursor *find_cursor(source_link *link, const uint8_t first_header[WS_HEADER_BYTES])
 {
     cursor *oldest = link->recent;
@@ -180,7 +186,9 @@ void link_publish(source_link *link, job *work, bool is_clean)
     link->place = find_cursor(link, first_header);
     link->epoch += is_clean;
     link->is_solved = link->is_running_out = false;
-    link->jobs++;
+    link->last_job_at = clock_seconds();
+    if (!replaced)
+        link->first_job_at = link->last_job_at;
     announce_change(market);
     if (!replaced)
         ring_all(market);

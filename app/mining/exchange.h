@@ -38,8 +38,10 @@ struct source_link {
     size_t first_queued, queued, unsettled;
 
     /* For the failover. */
-    uint64_t jobs, accepted; /* in this session */
-    double jobless_since;    /* INFINITY on standby; -INFINITY after a failure */
+    uint64_t accepted;                /* in this session */
+    double first_job_at, last_job_at; /* likewise; 0 if it has had none */
+    bool was_misdirected;             /* only its own thread uses this */
+    double jobless_since;             /* INFINITY on standby; -INFINITY after a failure */
 };
 
 /* The nonces of one header that one device has to itself. */

@@ -12,6 +12,10 @@
 static const double PATIENCE_SECONDS = 3;
 /* Without -R, pauses double from one second up to these. */
 static const double LONGEST_PAUSE_SECONDS = 30, LONGEST_PAUSE_WITH_BACKUPS_SECONDS = 5;
+/* A pool that held the devices in vain leaves them to a backup for this many times as long. */
+static const double SUSPENSION_FACTOR = 10, LONGEST_SUSPENSION_SECONDS = 300;
+/* Jobs that come closer together are one greeting, and no sign that the server goes on working. */
+static const double GREETING_SECONDS = 1;
 static const double LOOK_SECONDS = 0.25;
 /* Moves with no work between them, after which the server is taken to be going round in circles. */
 #define MAX_IDLE_MOVES 4
@@ -20,14 +24,16 @@ typedef struct attempts {
     endpoint server;
     int64_t failures;
     int moves;
+    double wasted_seconds; /* for which the last session held the devices, if it proved nothing */
 } attempts;
 
-static bool is_needed(const source_link *link)
+/* With the lock held: whether one of these pools has a job, or may soon have one. */
+static bool has_prospect(const source_link *first, const source_link *end)
 {
-    for (const source_link *better = link->market->links; better < link; better++)
-        if (better->newest || clock_seconds() - better->jobless_since < PATIENCE_SECONDS)
-            return false;
-    return true;
+    for (const source_link *link = first; link < end; link++)
+        if (link->newest || clock_seconds() - link->jobless_since < PATIENCE_SECONDS)
+            return true;
+    return false;
 }
 
 static void show(const source_link *link, const attempts *tried, pool_state state)
@@ -41,7 +47,7 @@ static bool wait_until_needed(pool_runner *runner, attempts *tried)
     source_link *link = runner->link;
     exchange *market = link->market;
     pthread_mutex_lock(&market->lock);
-    while (!market->is_closing && !is_needed(link)) {
+    while (!market->is_closing && has_prospect(market->links, link)) {
         link->jobless_since = INFINITY;
         runner->is_spent = false;
         tried->failures = 0;
@@ -49,7 +55,8 @@ static bool wait_until_needed(pool_runner *runner, attempts *tried)
         exchange_wait(market, LOOK_SECONDS);
     }
     link->jobless_since = fmin(link->jobless_since, clock_seconds());
-    link->jobs = link->accepted = 0;
+    link->accepted = 0;
+    link->first_job_at = link->last_job_at = 0;
     const bool is_open = !market->is_closing;
     pthread_mutex_unlock(&market->lock);
     return is_open;
@@ -73,14 +80,36 @@ static double pause_seconds(const mine_config *config, int64_t failures)
                                                 : LONGEST_PAUSE_SECONDS);
 }
 
+static double suspension_seconds(const source_link *link, const attempts *tried)
+{
+    const mine_config *config = link->market->config;
+    if (config->retry_pause_seconds >= 0 || link->index + 1 == config->pool_count)
+        return 0;
+    return floor(fmin(SUSPENSION_FACTOR * tried->wasted_seconds, LONGEST_SUSPENSION_SECONDS));
+}
+
+static void leave_to_backups(source_link *link, double until)
+{
+    exchange *market = link->market;
+    pthread_mutex_lock(&market->lock);
+    while (!market->is_closing && clock_seconds() < until &&
+           has_prospect(link + 1, market->links + market->link_count))
+        exchange_wait(market, LOOK_SECONDS);
+    pthread_mutex_unlock(&market->lock);
+}
+
 static void recover(pool_runner *runner, attempts *tried, const char *cause)
 {
     source_link *link = runner->link;
     const mine_config *config = link->market->config;
     const double pause = pause_seconds(config, ++tried->failures);
     const bool is_spent = config->retries >= 0 && tried->failures > config->retries;
-    char outlook[64] = "";
-    if (!is_spent)
+    const double suspension = suspension_seconds(link, tried), now = clock_seconds();
+    char outlook[96] = "";
+    if (!is_spent && suspension > pause)
+        snprintf(outlook, sizeof outlook, "; trying again in %g s, or %g s if no backup works",
+                 suspension, pause);
+    else if (!is_spent)
         snprintf(outlook, sizeof outlook, "; trying again in %g s", pause);
     log_warning("pool %zu, %s: %s%s", link->index, endpoint_name(&tried->server).text, cause,
                 outlook);
@@ -90,6 +119,7 @@ static void recover(pool_runner *runner, attempts *tried, const char *cause)
     runner->is_spent = is_spent;
     /* A spent pool waits long enough for the miner to see whether all are. */
     exchange_sleep(link->market, is_spent ? fmax(pause, 1) : pause);
+    leave_to_backups(link, now + suspension);
 }
 
 static void follow_move(pool_runner *runner, attempts *tried, const session_end *end)
@@ -115,9 +145,16 @@ static session_end run_session(pool_runner *runner, attempts *tried)
     source *session = tried->server.protocol == PROTOCOL_STRATUM ? stratum_session : http_session;
     const session_end end = session(link, config, &config->pools[link->index], &tried->server);
     exchange_end_session(link);
-    /* One job proves nothing: a server that sends it and then hangs must use up the retries. */
-    if (link->accepted > 0 || link->jobs > 1)
+    /* A greeting proves nothing: a server that sends it and then hangs must use up the retries. */
+    const bool has_worked =
+        link->accepted > 0 || link->last_job_at - link->first_job_at >= GREETING_SECONDS;
+    const bool had_job = link->first_job_at > 0;
+    link->was_misdirected = end.kind == SESSION_FAILED && tried->moves > 0 && !had_job;
+    tried->wasted_seconds = had_job && !has_worked ? clock_seconds() - link->first_job_at : 0;
+    if (has_worked) {
         tried->failures = tried->moves = 0;
+        runner->is_spent = false;
+    }
     return end;
 }
 

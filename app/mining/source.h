@@ -38,6 +38,9 @@ void link_silence_bell(source_link *link);
 
 bool link_should_stop(const source_link *link);
 
+/* Whether the last session was at a place that the server had named, and failed with no job. */
+bool link_was_misdirected(const source_link *link);
+
 /* Takes over the caller's hold on the job, which becomes the one to work on. `is_clean` voids the
  * session's earlier jobs and their unsent shares. A job with the same first header as a recent one
  * carries on from where that one stopped, so sending a job again repeats no work. */

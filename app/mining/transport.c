@@ -1,8 +1,10 @@
 #include "mining/transport.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "mining/endpoint.h"
+#include "mining/secret.h"
 #include "report/log.h"
 
 #define CONNECT_SECONDS 15
@@ -37,12 +39,37 @@ double transport_patience(const mine_config *config, double usual_seconds)
     return asked > 0 && asked < usual_seconds ? asked : usual_seconds;
 }
 
-void transport_dump(const mine_config *config, const char *direction, const char *text,
-                    size_t bytes)
+static const char *tls_hint(const endpoint *server, CURLcode code)
+{
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+        return " (its certificate must name this host, and be trusted by the system or by --cert)";
+    if (code != CURLE_SSL_CONNECT_ERROR)
+        return "";
+    return server->protocol == PROTOCOL_STRATUM ? " (if this port has no TLS, use stratum+tcp://)"
+                                                : " (if this port has no TLS, use http://)";
+}
+
+long_text transport_explain(const endpoint *server, CURLcode code, const char *error)
+{
+    /* libcurl quotes a proxy's URL that it cannot use, password and all. */
+    const char *detail = error[0] && !strchr(error, '@') ? error : curl_easy_strerror(code);
+    long_text out;
+    snprintf(out.text, sizeof out.text, "%s%s%s",
+             code == CURLE_SSL_CACERT_BADFILE ? "cannot read the certificates to trust: " : "",
+             detail, tls_hint(server, code));
+    return out;
+}
+
+bool transport_is_hopeless(CURLcode code)
+{
+    return code == CURLE_SSL_CACERT_BADFILE;
+}
+
+void transport_dump(const mine_config *config, const char *password, const char *direction,
+                    const char *text)
 {
     if (config->protocol_dump)
-        log_warning("%s %.*s", direction, (int)(bytes < MAX_DUMP_BYTES ? bytes : MAX_DUMP_BYTES),
-                    text);
+        log_warning("%s %.*s", direction, MAX_DUMP_BYTES, secret_hide(password, text).text);
 }
 
 /* The body of the two functions below. */

@@ -5,6 +5,7 @@
 #include <curl/curl.h>
 
 #include "mining/source.h"
+#include "report/text.h"
 
 #define MINER_AGENT "warpsift/" WS_VERSION
 
@@ -16,9 +17,14 @@ CURL *transport_open(const mine_config *config, const endpoint *server,
 /* The user's -T if there is one and it is less, else `usual`. */
 double transport_patience(const mine_config *config, double usual_seconds);
 
-/* With -P, logs text that was sent (">") or received ("<"). Callers leave their passwords out. */
-void transport_dump(const mine_config *config, const char *direction, const char *text,
-                    size_t bytes);
+/* libcurl's account of a failure, with what to try if it is one of TLS. */
+long_text transport_explain(const endpoint *server, CURLcode code, const char *error);
+/* Whether the failure lies in the user's settings, so that another try is of no use. */
+bool transport_is_hopeless(CURLcode code);
+
+/* With -P, logs text that was sent (">") or received ("<"), without the password. */
+void transport_dump(const mine_config *config, const char *password, const char *direction,
+                    const char *text);
 
 /* Fills in a failed or refused end, and returns false. */
 __attribute__((format(printf, 2, 3))) bool session_fail(session_end *end, const char *format, ...);

@@ -4,9 +4,9 @@
 
 #include "check.h"
 #include "mining/chain.h"
+#include "mining/secret.h"
 #include "mining/stratum/dialogue.h"
 #include "mining/stratum/pool_job.h"
-#include "mining/stratum/secret.h"
 
 #define ZEROS "0000000000000000000000000000000000000000000000000000000000000000"
 #define CALL(method, params) "{'id':null,'method':'" method "','params':[" params "]}"
@@ -381,6 +381,7 @@ TEST(passwords_are_hidden_in_each_spelling)
         {"sésame", "s\\u00e9same S\\u00e9same s\\\\u00E9same", "*** S\\u00e9same ***"},
         {"a/b\t😀", "a\\/b\\t\\ud83d\\ude00 \\u0061/b\t😀", "*** ***"},
         {"sesame", "cut: sesa", "cut: ***"},
+        {"caf\xe9", "caf\xe9 caf\\u00e9 cafe", "*** *** cafe"},
         {"", "as it is", "as it is"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -7,6 +7,8 @@
 #include <strings.h>
 
 #include "clock.h"
+#include "mining/reply.h"
+#include "mining/secret.h"
 
 #define REPLY_SECONDS 30
 #define MAX_REPLY_MIB 32 /* the template of a full Bitcoin block is about 10 */
@@ -61,7 +63,8 @@ __attribute__((format(printf, 3, 4))) static void conclude(rpc_call *call, rpc_o
 
 static void explain_transfer(const rpc_client *client, rpc_call *call, CURLcode code)
 {
-    const char *detail = call->error[0] ? call->error : curl_easy_strerror(code);
+    const long_text detail = transport_explain(client->server, code, call->error);
+    call->is_hopeless = transport_is_hopeless(code);
     long sent_bytes = 0;
     curl_easy_getinfo(call->curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
     const char *hint = sent_bytes > 0 && !client->has_spoken_http ? STRATUM_HINT : "";
@@ -71,47 +74,40 @@ static void explain_transfer(const rpc_client *client, rpc_call *call, CURLcode 
             "protocol error: the reply to %s is over the limit of %d MiB, or %d KiB of headers",
             call->method, MAX_REPLY_MIB, MAX_HEADER_KIB);
     else if (code == CURLE_OPERATION_TIMEDOUT)
-        conclude(call, RPC_TIMED_OUT, "no answer to %s: %s%s", call->method, detail, hint);
+        conclude(call, RPC_TIMED_OUT, "no answer to %s: %s%s", call->method, detail.text, hint);
     else if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_WEIRD_SERVER_REPLY)
         conclude(call, RPC_LOST, "protocol error: the server does not speak HTTP%s", hint);
     else
-        conclude(call, RPC_LOST, "%s%s", detail, hint);
+        conclude(call, RPC_LOST, "%s%s", detail.text, hint);
 }
 
-static void explain_error(rpc_call *call, const json_t *error)
+static void explain_error(const rpc_client *client, rpc_call *call)
 {
-    /* Nodes send {code, message}, and pools [code, message] or the message alone. */
-    const bool is_list = json_is_array(error);
-    const json_int_t code =
-        json_integer_value(is_list ? json_array_get(error, 0) : json_object_get(error, "code"));
-    const char *text = json_string_value(json_is_string(error) ? error
-                                         : is_list             ? json_array_get(error, 1)
-                                                               : json_object_get(error, "message"));
-    text = text ? text : "no reason was given";
-    const rpc_outcome outcome = code == CODE_NO_METHOD || strcasestr(text, "method not found")
-                                    ? RPC_NO_METHOD
-                                : code == CODE_WARMING_UP ? RPC_LOST
-                                                          : RPC_ERROR;
-    if (code)
-        conclude(call, outcome, "%s failed: %.300s (error %lld)", call->method, text, code);
+    const double code = reply_error_code(call->reply);
+    const long_text reason = reply_reason(client->password, call->reply);
+    const rpc_outcome outcome =
+        code == CODE_NO_METHOD || strcasestr(reason.text, "method not found") ? RPC_NO_METHOD
+        : code == CODE_WARMING_UP                                             ? RPC_LOST
+                                                                              : RPC_ERROR;
+    if (isnan(code))
+        conclude(call, outcome, "%s failed: %.300s", call->method, reason.text);
     else
-        conclude(call, outcome, "%s failed: %.300s", call->method, text);
+        conclude(call, outcome, "%s failed: %.300s (error %.10g)", call->method, reason.text, code);
 }
 
 static void read_reply(const rpc_client *client, rpc_call *call, long status)
 {
     const char *body = buffer_text(&call->body);
-    transport_dump(client->config, "<", body, call->body.bytes);
+    transport_dump(client->config, client->password, "<", body);
     call->reply = json_loadb(body, call->body.bytes, 0, NULL);
-    const json_t *error = json_object_get(call->reply, "error");
     const json_t *result = json_object_get(call->reply, "result");
     if (status == 401) {
         conclude(call, RPC_DENIED, "the server refused the %s (HTTP 401)",
                  client->pool->cookie_path
                      ? "cookie: is --cookie this node's file?"
                      : "user name and password: check -u and -p, or give a node's --cookie");
-    } else if (error && !json_is_null(error) && !json_is_false(error)) {
-        explain_error(call, error);
+    } else if (reply_has_error(call->reply)) {
+        explain_error(client, call);
     } else if (status == 403) {
         conclude(call, RPC_DENIED,
                  "the server forbids %s (HTTP 403): check a node's rpcallowip and rpcwhitelist",
@@ -122,7 +118,7 @@ static void read_reply(const rpc_client *client, rpc_call *call, long status)
     } else {
         conclude(call, status > 501 || status == 429 ? RPC_LOST : RPC_ERROR,
                  "protocol error: the reply to %s is not JSON-RPC (HTTP %ld)%s%.100s", call->method,
-                 status, *body ? ": " : "", body);
+                 status, *body ? ": " : "", secret_hide(client->password, body).text);
     }
 }
 
@@ -157,7 +153,7 @@ static void start(rpc_client *client, rpc_call *call, const endpoint *server, co
     json_decref(request);
     CURL *curl = call->curl = transport_open(client->config, server, call->error);
     if (call->request && curl) {
-        transport_dump(client->config, ">", call->request, strlen(call->request));
+        transport_dump(client->config, client->password, ">", call->request);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->request);
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->request_headers);
         if (client->user[0] || client->password[0]) {
@@ -222,6 +218,8 @@ void rpc_start_poll(rpc_client *client, const endpoint *server, const char *meth
 
 bool rpc_give_up(const rpc_client *client, session_end *end)
 {
+    if (client->call.is_hopeless)
+        return session_refuse(end, "%s", client->call.cause);
     if (client->call.outcome != RPC_STOPPED)
         return session_fail(end, "%s", client->call.cause);
     end->kind = SESSION_STOPPED;

@@ -30,6 +30,7 @@ typedef struct rpc_call {
     rpc_outcome outcome;
     const json_t *result;
     char cause[400];                                                 /* unless it was answered */
+    bool is_hopeless;                                                /* no other try could work */
     char headers[RPC_HEADER_COUNT][MAX_HOST_BYTES + MAX_PATH_BYTES]; /* empty if absent */
 
     CURL *curl; /* set while it is under way */

@@ -77,6 +77,8 @@ static bool moves_to_stratum(session *s)
         problem = to->protocol != PROTOCOL_STRATUM
                       ? "it is not a Stratum URL"
                       : endpoint_forbids_move(s->config, s->client.server, to);
+    if (!problem && link_was_misdirected(s->client.link))
+        problem = "it gave no work the last time";
     if (!problem)
         s->end.kind = SESSION_MOVED;
     else if (is_first_warning(s, OF_STRATUM))

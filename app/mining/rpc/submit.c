@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "clock.h"
+#include "mining/reply.h"
 #include "mining/rpc/getwork.h"
 #include "mining/rpc/template.h"
+#include "mining/secret.h"
 #include "report/log.h"
 
 #define GRACE_SECONDS 1 /* for a verdict, once the miner is stopping */
@@ -16,13 +18,20 @@ static bool got_through(rpc_outcome outcome)
     return outcome == RPC_ANSWERED || outcome == RPC_ERROR || outcome == RPC_NO_METHOD;
 }
 
+/* The reason is the server's text, or NULL. */
+static void settle(const rpc_client *client, share *found, verdict outcome, const char *reason)
+{
+    link_settle(client->link, found, outcome,
+                reason ? secret_hide(client->password, reason).text : NULL);
+}
+
 /* For a call that has no result. */
 static bool settle_failure(rpc_client *client, share *found, session_end *end)
 {
     const rpc_call *call = &client->call;
     const bool was_refused = got_through(call->outcome);
     link_settle(client->link, found,
-                was_refused && !strcasestr(call->cause, "stale") ? SHARE_REJECTED : SHARE_STALE,
+                was_refused && !reply_means_stale(call->cause) ? SHARE_REJECTED : SHARE_STALE,
                 call->cause);
     return was_refused || rpc_give_up(client, end);
 }
@@ -73,7 +82,7 @@ bool submit_block(rpc_client *client, share *found, session_end *end)
     const char *reason = outcome == SHARE_ACCEPTED ? NULL : json_string_value(call->result);
     if (reason && strcmp(reason, "high-hash") == 0)
         reason = "high-hash (is --algo this chain's algorithm?)";
-    link_settle(client->link, found, outcome, reason);
+    settle(client, found, outcome, reason);
     return true;
 }
 
@@ -83,9 +92,9 @@ bool submit_work(rpc_client *client, share *found, session_end *end)
         return settle_failure(client, found, end);
     const char *reason = client->call.headers[X_REJECT_REASON];
     if (json_is_true(client->call.result))
-        link_settle(client->link, found, SHARE_ACCEPTED, NULL);
+        settle(client, found, SHARE_ACCEPTED, NULL);
     else
-        link_settle(client->link, found, strcasestr(reason, "stale") ? SHARE_STALE : SHARE_REJECTED,
-                    *reason ? reason : NULL);
+        settle(client, found, reply_means_stale(reason) ? SHARE_STALE : SHARE_REJECTED,
+               *reason ? reason : NULL);
     return true;
 }

@@ -24,7 +24,7 @@ bool calls_read_extranonce(dialogue *talk, const json_t *first, const json_t *se
         return session_fail(
             talk->end, "protocol error: extranonce1 must be at most %d bytes in hex, not %.80s",
             MAX_EXTRANONCE_BYTES, message_show(talk, first).text);
-    const double size = message_number(second_bytes);
+    const double size = reply_number(second_bytes);
     if (!is_whole_within(size, 1, MAX_EXTRANONCE_BYTES))
         return session_fail(talk->end,
                             "protocol error: the extranonce2 size must be from 1 to %d, not %.80s",
@@ -69,7 +69,7 @@ static bool notify(dialogue *talk, json_t *params)
 static bool set_difficulty(dialogue *talk, json_t *params)
 {
     const json_t *value = json_array_get(params, 0);
-    talk->terms.difficulty = message_number(value);
+    talk->terms.difficulty = reply_number(value);
     return chain_target(talk->terms.target, talk->terms.difficulty, talk->config->algorithm) ||
            session_fail(talk->end,
                         "protocol error: the difficulty must be a positive number that a hash can "
@@ -103,7 +103,7 @@ static bool is_left_out(const json_t *value)
 /* The host and the port replace those of `to`, where they are given. */
 static bool read_destination(endpoint *to, const json_t *host, const json_t *port)
 {
-    const double number = is_left_out(port) ? 0 : message_number(port);
+    const double number = is_left_out(port) ? 0 : reply_number(port);
     if (!is_whole_within(number, 0, UINT16_MAX))
         return false;
     if (number > 0)
@@ -135,7 +135,7 @@ static bool reconnect(dialogue *talk, json_t *params)
                     secret_hide(talk->pool->password, endpoint_name(&to).text).text, obstacle);
         return true;
     }
-    const double wait = message_number(json_array_get(params, 2));
+    const double wait = reply_number(json_array_get(params, 2));
     *talk->end = (session_end){SESSION_MOVED, .destination = to,
                                .wait_seconds = wait > 0 ? fmin(wait, MAX_MOVE_WAIT_SECONDS) : 0};
     return false;

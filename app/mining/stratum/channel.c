@@ -14,7 +14,7 @@
 struct channel {
     source_link *link;
     session_end *end;
-    bool uses_tls;
+    const endpoint *server;
     CURLM *multi; /* owns the connection */
     CURL *curl;
     curl_socket_t socket;
@@ -29,24 +29,11 @@ struct channel {
     char unsent[MAX_UNSENT_BYTES]; /* TLS wants a blocked write repeated from the same address */
 };
 
-static const char *describe(const channel *wire, CURLcode code)
-{
-    /* libcurl quotes a proxy's URL that it cannot use, password and all. */
-    return wire->error[0] && !strchr(wire->error, '@') ? wire->error : curl_easy_strerror(code);
-}
-
 static bool fail_to_connect(const channel *wire, CURLcode code)
 {
-    if (code == CURLE_SSL_CACERT_BADFILE)
-        return session_refuse(wire->end, "cannot read the certificates to trust: %s",
-                              describe(wire, code));
-    const char *hint = code == CURLE_PEER_FAILED_VERIFICATION
-                           ? " (its certificate must name this host, and be trusted by the system "
-                             "or by --cert)"
-                       : code == CURLE_SSL_CONNECT_ERROR
-                           ? " (if this port has no TLS, use stratum+tcp://)"
-                           : "";
-    return session_fail(wire->end, "cannot connect: %s%s", describe(wire, code), hint);
+    const long_text cause = transport_explain(wire->server, code, wire->error);
+    return transport_is_hopeless(code) ? session_refuse(wire->end, "%s", cause.text)
+                                       : session_fail(wire->end, "cannot connect: %s", cause.text);
 }
 
 static bool connect_or_stop(channel *wire)
@@ -82,7 +69,7 @@ channel *channel_open(source_link *link, const mine_config *config, const endpoi
     if (wire) {
         wire->link = link;
         wire->end = end;
-        wire->uses_tls = server->uses_tls;
+        wire->server = server;
         wire->lines.limit_bytes = MAX_LINE_BYTES;
         wire->may_hold_input = true;
         wire->multi = curl_multi_init();
@@ -157,7 +144,7 @@ static bool check_greeting(const channel *wire, const char *text)
     return session_refuse(wire->end,
                           "the server speaks HTTP, not Stratum; if it is a node or a getwork pool, "
                           "start its URL with %s",
-                          wire->uses_tls ? "https://" : "http://");
+                          wire->server->uses_tls ? "https://" : "http://");
 }
 
 static bool fail_as_lost(const channel *wire, CURLcode code)
@@ -165,13 +152,14 @@ static bool fail_as_lost(const channel *wire, CURLcode code)
     const text_line rest = lines_rest(&wire->lines);
     if (!check_greeting(wire, rest.text))
         return false;
-    const char *detail = !wire->has_heard && !wire->uses_tls
+    const char *detail = !wire->has_heard && !wire->server->uses_tls
                              ? " before any answer (if this port has TLS, use stratum+tcps://)"
                          : rest.bytes > 0 ? " in the middle of a line"
                                           : "";
     if (code == CURLE_OK)
         return session_fail(wire->end, "the pool closed the connection%s", detail);
-    return session_fail(wire->end, "the connection was lost%s: %s", detail, describe(wire, code));
+    return session_fail(wire->end, "the connection was lost%s: %s", detail,
+                        transport_explain(wire->server, code, wire->error).text);
 }
 
 static bool deliver_lines(channel *wire, line_listener *hear, void *user)

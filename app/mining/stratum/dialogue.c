@@ -80,7 +80,7 @@ void dialogue_finish(dialogue *talk)
 
 static bool hear_subscription(dialogue *talk, const json_t *reply)
 {
-    if (message_is_refusal(reply)) {
+    if (reply_is_refusal(reply)) {
         if (talk->stage == SUBSCRIBING_PLAINLY)
             return session_fail(talk->end, "the pool refused the subscription: %.300s",
                                 message_reason(talk, reply).text);
@@ -99,7 +99,7 @@ static bool hear_subscription(dialogue *talk, const json_t *reply)
 
 static bool hear_authorization(dialogue *talk, const json_t *reply)
 {
-    if (message_is_refusal(reply))
+    if (reply_is_refusal(reply))
         return session_fail(talk->end,
                             "the pool refused the user \"%.150s\" or its password: %.300s",
                             secret_hide(talk->pool->password, talk->pool->user).text,
@@ -113,20 +113,18 @@ static void hear_verdict(dialogue *talk, size_t place, const json_t *reply)
 {
     talk->progress_at = talk->heard_at;
     talk->idle_messages = 0;
-    if (!message_is_refusal(reply)) {
+    if (!reply_is_refusal(reply)) {
         settle(talk, place, SHARE_ACCEPTED, NULL);
         return;
     }
     const long_text reason = message_reason(talk, reply);
-    const bool is_stale = message_error_code(reply) == STALE_CODE ||
-                          strcasestr(reason.text, "stale") ||
-                          strcasestr(reason.text, "job not found");
+    const bool is_stale = reply_error_code(reply) == STALE_CODE || reply_means_stale(reason.text);
     settle(talk, place, is_stale ? SHARE_STALE : SHARE_REJECTED, reason.text);
 }
 
 static bool hear_reply(dialogue *talk, const json_t *reply)
 {
-    const double id = message_number(json_object_get(reply, "id"));
+    const double id = reply_number(json_object_get(reply, "id"));
     if (talk->stage < AWAITING_JOB && id == (double)talk->awaited_id)
         return talk->stage == AUTHORIZING ? hear_authorization(talk, reply)
                                           : hear_subscription(talk, reply);
@@ -135,8 +133,7 @@ static bool hear_reply(dialogue *talk, const json_t *reply)
             hear_verdict(talk, i, reply);
             return true;
         }
-    const json_t *error = json_object_get(reply, "error");
-    if (isnan(id) && error && !json_is_null(error))
+    if (isnan(id) && reply_has_error(reply))
         log_warning("the pool reports an error: %.500s", message_reason(talk, reply).text);
     return true;
 }

@@ -3,9 +3,10 @@
 #ifndef APP_MINING_STRATUM_STATE_H
 #define APP_MINING_STRATUM_STATE_H
 
+#include "mining/reply.h"
+#include "mining/secret.h"
 #include "mining/stratum/dialogue.h"
 #include "mining/stratum/pool_job.h"
-#include "mining/stratum/secret.h"
 
 typedef struct open_share {
     share found;
@@ -55,14 +56,8 @@ json_t *message_read(dialogue *talk, text_line line);
 /* Takes over the message, which is NULL if memory ran out. */
 bool message_send(dialogue *talk, json_t *message);
 
-/* A number, which pools also write as a string; else NAN. */
-double message_number(const json_t *value);
-/* A value from the pool to show: a string's text, or else JSON. */
+/* reply_show and reply_reason, for this pool's password. */
 long_text message_show(const dialogue *talk, const json_t *value);
-
-/* Whether a reply is a no; its error's code, or NAN; and its reason. */
-bool message_is_refusal(const json_t *reply);
-double message_error_code(const json_t *reply);
 long_text message_reason(const dialogue *talk, const json_t *reply);
 
 #endif

@@ -1,4 +1,4 @@
-#include "mining/stratum/secret.h"
+#include "mining/secret.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -40,11 +40,21 @@ static const char *skip_escape(const char *text, uint32_t code)
                            0xdc00 + (code & 0x3ff));
 }
 
+/* 1 for a byte that starts no UTF-8 character: HTTP takes passwords in any encoding. */
+static size_t character_bytes(const unsigned char *first)
+{
+    const size_t bytes = *first >= 0xf0 ? 4 : *first >= 0xe0 ? 3 : *first >= 0xc0 ? 2 : 1;
+    for (size_t i = 1; i < bytes; i++)
+        if ((first[i] & 0xc0) != 0x80)
+            return 1;
+    return bytes;
+}
+
 /* Looks for the password's next character, and moves past it there too. */
 static const char *skip_character(const char *text, const char **password)
 {
     const unsigned char *first = (const unsigned char *)*password;
-    const size_t bytes = *first >= 0xf0 ? 4 : *first >= 0xe0 ? 3 : *first >= 0xc0 ? 2 : 1;
+    const size_t bytes = character_bytes(first);
     uint32_t code = bytes == 1 ? *first : *first & (0x7fu >> bytes);
     for (size_t i = 1; i < bytes; i++)
         code = code << 6 | (first[i] & 0x3f);

@@ -1,10 +1,10 @@
-/* Keeps a password out of text that is shown, even when a pool sends it back. */
-#ifndef APP_MINING_STRATUM_SECRET_H
-#define APP_MINING_STRATUM_SECRET_H
+/* Keeps a password out of text that is shown, even when a server sends it back. */
+#ifndef APP_MINING_SECRET_H
+#define APP_MINING_SECRET_H
 
 #include "report/text.h"
 
-/* The text with *** for the password, which must be UTF-8, and cut to fit only after that. It sees
+/* The text with *** for the password, and cut to fit only after that. It sees
  * through JSON's escapes, even of JSON quoted in JSON. A password of up to three bytes, like the
  * customary "x", is hidden only where it is not part of a longer word. */
 long_text secret_hide(const char *password, const char *text);
