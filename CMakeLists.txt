@@ -53,9 +53,12 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 add_library(internal INTERFACE)
 target_include_directories(internal INTERFACE include src)
 
-file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/device/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/device/*.c src/primitives/*.c)
 add_library(core_objects OBJECT ${core_sources})
 target_link_libraries(core_objects PRIVATE internal)
+ws_add_kernels(core_objects primitives/reduce.cl primitives/scan.cl primitives/compact.cl
+               primitives/sort_count.cl primitives/sort.cl primitives/segments.cl
+               primitives/balance.cl)
 set(core_parts $<TARGET_OBJECTS:core_objects>)
 set(core_needs Threads::Threads ${CMAKE_DL_LIBS})
 

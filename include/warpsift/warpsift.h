@@ -6,6 +6,8 @@
 #include <warpsift/device.h>
 #include <warpsift/factor.h>
 #include <warpsift/nonce.h>
+#include <warpsift/primitives.h>
+#include <warpsift/queue.h>
 #include <warpsift/search.h>
 
 #endif

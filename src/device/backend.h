@@ -20,8 +20,9 @@ typedef struct ws_discovery {
 typedef struct ws_backend_ops {
     /* Describes each device, GPUs first, without opening it. */
     void (*discover)(ws_discovery *found);
-    /* Sets dev->state first, so that close can clear up after a failure. */
-    ws_status (*open)(ws_device *dev);
+    /* Sets dev->state first, so that close can clear up after a failure. Makes a stream, unless
+     * given one. */
+    ws_status (*open)(ws_device *dev, void *const *stream);
     void (*close)(ws_device *dev);
     u64 (*free_bytes)(ws_device *dev);
 
@@ -30,8 +31,11 @@ typedef struct ws_backend_ops {
     ws_status (*allocate_mirror)(ws_device *dev, ws_buffer *buffer);
     void (*release)(ws_device *dev, ws_buffer *buffer);
     ws_status (*zero)(ws_device *dev, ws_buffer *buffer, size_t bytes);
-    ws_status (*upload)(ws_device *dev, ws_buffer *buffer, size_t bytes);
-    ws_status (*download)(ws_device *dev, ws_buffer *buffer, size_t bytes);
+    /* All three are queued. */
+    ws_status (*upload)(ws_device *dev, void *memory, const void *from, size_t bytes);
+    ws_status (*download)(ws_device *dev, void *to, const void *memory, size_t offset,
+                          size_t bytes);
+    ws_status (*copy)(ws_device *dev, void *to, const void *from, size_t bytes);
 
     ws_status (*set_fence)(ws_device *dev, ws_fence *fence);
     ws_status (*wait_fence)(ws_device *dev, ws_fence *fence);

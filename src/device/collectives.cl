@@ -6,7 +6,7 @@
 #ifndef WS_DEVICE_COLLECTIVES_CL
 #define WS_DEVICE_COLLECTIVES_CL
 
-#include "device/dialect.cl"
+#include "device/memory.cl"
 
 #define TEAM_THREADS 32
 
@@ -45,6 +45,78 @@ DEVICE bool team_keep_going(bool busy)
 #else
     return busy;
 #endif
+}
+
+/* The value of the thread `by` lanes before this one; the first lanes get their own. `lanes` has a
+ * word for each thread of the block, and is unused on NVIDIA, as in the next call. */
+DEVICE u32 team_shift(u32 value, u32 by, SHARED u32 *lanes)
+{
+#if NVIDIA_ARCH >= 70
+    asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, 0xffffffff;" : "+r"(value) : "r"(by));
+#else
+    lanes[thread_index()] = value;
+    block_sync();
+    value = lanes[thread_index() - (team_lane() >= by ? by : 0)];
+    block_sync();
+#endif
+    return value;
+}
+
+/* A bit for each lane whose byte equals this one's. */
+DEVICE u32 team_match_byte(u32 byte, SHARED u32 *lanes)
+{
+    u32 peers = 0;
+#if NVIDIA_ARCH >= 70
+    /* A vote on each bit. The match instruction is slower from four different values up. */
+    peers = ~0u;
+    UNROLL
+    for (u32 bit = 1; bit < 256; bit *= 2) {
+        u32 agreeing;
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
+                     "  @!p not.b32 %0, %0; }"
+                     : "=r"(agreeing)
+                     : "r"(byte & bit));
+        peers &= agreeing;
+    }
+#else
+    lanes[thread_index()] = byte;
+    block_sync();
+    for (u32 lane = 0; lane < TEAM_THREADS; lane++)
+        peers |= (u32)(lanes[team_index() * TEAM_THREADS + lane] == byte) << lane;
+    block_sync();
+#endif
+    return peers;
+}
+
+/* How many words `lanes` needs. */
+#define LANE_WORDS(block_threads) (NVIDIA_ARCH >= 70 ? 2 : (block_threads))
+
+/* Copies bytes into shared memory, 16 at a time if their address allows. They are there after
+ * finish_copies and block_sync. */
+DEVICE void block_load(SHARED u32x4 *to, const GLOBAL void *from, u32 bytes, u32 block_threads)
+{
+    const u32 parts = (u64)from % 16 ? 0 : bytes / 16, words = (u64)from % 4 ? 0 : bytes / 4;
+    UNROLL_A_LITTLE
+    for (u32 i = thread_index(); i < parts; i += block_threads)
+        start_copy(to + i, (const GLOBAL u32x4 *)from + i);
+    UNROLL_A_LITTLE
+    for (u32 i = 4 * parts + thread_index(); i < words; i += block_threads)
+        ((SHARED u32 *)to)[i] = ((const GLOBAL u32 *)from)[i];
+    NO_UNROLL
+    for (u32 i = 4 * words + thread_index(); i < bytes; i += block_threads)
+        ((SHARED u8 *)to)[i] = ((const GLOBAL u8 *)from)[i];
+}
+
+/* The other way, for whole words. Call block_sync first. */
+DEVICE void block_store(GLOBAL void *to, const SHARED u32x4 *from, u32 bytes, u32 block_threads)
+{
+    const u32 parts = (u64)to % 16 ? 0 : bytes / 16;
+    UNROLL_A_LITTLE
+    for (u32 i = thread_index(); i < parts; i += block_threads)
+        ((GLOBAL u32x4 *)to)[i] = from[i];
+    UNROLL_A_LITTLE
+    for (u32 i = 4 * parts + thread_index(); i < bytes / 4; i += block_threads)
+        ((GLOBAL u32 *)to)[i] = ((const SHARED u32 *)from)[i];
 }
 
 /* Adds each thread's value to *total, with one global atomic for the block. */

@@ -19,11 +19,12 @@ void ws_context_destroy(ws_context *ctx)
 {
     if (!ctx)
         return;
+    if (ctx->host_queue)
+        ctx->destroy_queue(ctx->host_queue);
     for (size_t backend = 0; backend < WS_COUNT(ctx->found); backend++) {
         ws_discovery *found = &ctx->found[backend];
         for (ws_device *dev = found->devices; dev < found->devices + found->count; dev++)
-            if (dev->state)
-                dev->ops->close(dev);
+            ws_device_close(dev);
         free(found->driver_state);
     }
     ws_monitor_destroy(&ctx->callbacks);

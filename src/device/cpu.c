@@ -99,8 +99,9 @@ static void cpu_discover(ws_discovery *found)
     found->count = 1;
 }
 
-static ws_status cpu_open(ws_device *dev)
+static ws_status cpu_open(ws_device *dev, void *const *stream)
 {
+    (void)stream;
     pool *p = dev->state = calloc(1, sizeof *p);
     if (!p)
         return ws_out_of_memory(&dev->error);
@@ -154,18 +155,17 @@ static ws_status cpu_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
     return WS_OK;
 }
 
-static ws_status cpu_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+static ws_status cpu_copy(ws_device *dev, void *to, const void *from, size_t bytes)
 {
     (void)dev;
-    memcpy(buffer->memory.object, buffer->mirror, bytes);
+    memcpy(to, from, bytes);
     return WS_OK;
 }
 
-static ws_status cpu_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
+static ws_status cpu_download(ws_device *dev, void *to, const void *memory, size_t offset,
+                              size_t bytes)
 {
-    (void)dev;
-    memcpy(buffer->mirror, buffer->memory.object, bytes);
-    return WS_OK;
+    return cpu_copy(dev, to, (const u8 *)memory + offset, bytes);
 }
 
 /* Leaves the fence unset, which counts as passed. */
@@ -185,8 +185,9 @@ const ws_backend_ops ws_cpu_ops = {
     .allocate_mirror = cpu_allocate_mirror,
     .release = cpu_release,
     .zero = cpu_zero,
-    .upload = cpu_upload,
+    .upload = cpu_copy,
     .download = cpu_download,
+    .copy = cpu_copy,
     .set_fence = cpu_set_fence,
     .run_tasks = cpu_run_tasks,
 };

@@ -19,6 +19,7 @@ typedef struct cuda_driver {
 
 typedef struct cuda_state {
     void *context, *stream;
+    bool owns_stream;
 } cuda_state;
 
 static const cuda_driver *api(const ws_device *dev)
@@ -81,7 +82,7 @@ static bool describe(ws_device *dev, const cuda_driver *cuda, int ordinal)
         (u32)ws_max(attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK),
                     attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
     dev->unit_shared_bytes = attribute(cuda, dev, CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
-    dev->has_doubles = true;
+    dev->has_doubles = dev->keeps_order = true;
     dev->pci.domain = attribute(cuda, dev, CU_DEVICE_PCI_DOMAIN_ID);
     dev->pci.bus = attribute(cuda, dev, CU_DEVICE_PCI_BUS_ID);
     dev->pci.slot = attribute(cuda, dev, CU_DEVICE_PCI_DEVICE_ID);
@@ -133,20 +134,31 @@ static void cuda_discover(ws_discovery *found)
                  cuda->nvrtc.minor);
 }
 
-static ws_status cuda_open(ws_device *dev)
+static ws_status cuda_open(ws_device *dev, void *const *given_stream)
 {
     cuda_state *state = dev->state = calloc(1, sizeof *state);
     if (!state)
         return ws_out_of_memory(&dev->error);
     WS_TRY(check(&dev->error, api(dev), "cuDevicePrimaryCtxRetain",
                  api(dev)->cuDevicePrimaryCtxRetain(&state->context, dev->handle.ordinal)));
-    return CALL(dev, cuStreamCreate, &state->stream, CU_STREAM_NON_BLOCKING);
+    state->owns_stream = !given_stream;
+    if (state->owns_stream)
+        return CALL(dev, cuStreamCreate, &state->stream, CU_STREAM_NON_BLOCKING);
+    void *context = NULL;
+    state->stream = *given_stream;
+    WS_TRY(CALL(dev, cuStreamGetCtx, state->stream, &context));
+    if (context != state->context)
+        return ws_fail(&dev->error, WS_ERR_ARGUMENT,
+                       "the stream is not of the primary context of cuda device %zu; choose its "
+                       "device with ws_use_devices",
+                       dev->info.id);
+    return WS_OK;
 }
 
 static void cuda_close(ws_device *dev)
 {
     cuda_state *state = dev->state;
-    if (state->stream)
+    if (state->stream && state->owns_stream)
         QUIETLY(dev, cuStreamDestroy_v2, state->stream);
     if (state->context)
         api(dev)->cuDevicePrimaryCtxRelease_v2(dev->handle.ordinal);
@@ -183,16 +195,20 @@ static ws_status cuda_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
     return CALL(dev, cuMemsetD32Async, buffer->memory.address, 0, bytes / 4, stream(dev));
 }
 
-static ws_status cuda_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+static ws_status cuda_upload(ws_device *dev, void *memory, const void *from, size_t bytes)
 {
-    return CALL(dev, cuMemcpyHtoDAsync_v2, buffer->memory.address, buffer->mirror, bytes,
-                stream(dev));
+    return CALL(dev, cuMemcpyHtoDAsync_v2, (uintptr_t)memory, from, bytes, stream(dev));
 }
 
-static ws_status cuda_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
+static ws_status cuda_download(ws_device *dev, void *to, const void *memory, size_t offset,
+                               size_t bytes)
 {
-    return CALL(dev, cuMemcpyDtoHAsync_v2, buffer->mirror, buffer->memory.address, bytes,
-                stream(dev));
+    return CALL(dev, cuMemcpyDtoHAsync_v2, to, (uintptr_t)memory + offset, bytes, stream(dev));
+}
+
+static ws_status cuda_copy(ws_device *dev, void *to, const void *from, size_t bytes)
+{
+    return CALL(dev, cuMemcpyDtoDAsync_v2, (uintptr_t)to, (uintptr_t)from, bytes, stream(dev));
 }
 
 static ws_status cuda_set_fence(ws_device *dev, ws_fence *fence)
@@ -262,6 +278,7 @@ const ws_backend_ops ws_cuda_ops = {
     .zero = cuda_zero,
     .upload = cuda_upload,
     .download = cuda_download,
+    .copy = cuda_copy,
     .set_fence = cuda_set_fence,
     .wait_fence = cuda_wait_fence,
     .compile = cuda_compile,

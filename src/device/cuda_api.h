@@ -20,6 +20,7 @@
     X(cuCtxPushCurrent_v2, (void *context)) \
     X(cuCtxPopCurrent_v2, (void **context)) \
     X(cuStreamCreate, (void **stream, unsigned flags)) \
+    X(cuStreamGetCtx, (void *stream, void **context)) \
     X(cuStreamDestroy_v2, (void *stream)) \
     X(cuMemGetInfo_v2, (size_t *free_bytes, size_t *total_bytes)) \
     X(cuMemAlloc_v2, (u64 *address, size_t bytes)) \
@@ -29,6 +30,7 @@
     X(cuMemsetD32Async, (u64 address, unsigned value, size_t words, void *stream)) \
     X(cuMemcpyHtoDAsync_v2, (u64 to, const void *from, size_t bytes, void *stream)) \
     X(cuMemcpyDtoHAsync_v2, (void *to, u64 from, size_t bytes, void *stream)) \
+    X(cuMemcpyDtoDAsync_v2, (u64 to, u64 from, size_t bytes, void *stream)) \
     X(cuEventCreate, (void **event, unsigned flags)) \
     X(cuEventRecord, (void *event, void *stream)) \
     X(cuEventSynchronize, (void *event)) \

@@ -1,17 +1,38 @@
 /* The device calls that need no more than passing to the back end. */
 #include "device/backend.h"
 
-ws_status ws_device_open(ws_device *dev)
+static ws_status open_device(ws_device *dev, void *const *stream)
 {
     if (dev->state)
         return WS_OK;
     WS_TRY(ws_fault_arm(&dev->error, &dev->fault, dev->info.id));
-    ws_status status = dev->ops->open(dev);
-    if (status != WS_OK && dev->state) {
-        dev->ops->close(dev);
-        dev->state = NULL;
-    }
+    ws_status status = dev->ops->open(dev, stream);
+    if (status != WS_OK)
+        ws_device_close(dev);
     return status;
+}
+
+ws_status ws_device_open(ws_device *dev)
+{
+    return open_device(dev, NULL);
+}
+
+ws_status ws_device_open_on(ws_device *dev, void *stream)
+{
+    return open_device(dev, &stream);
+}
+
+void ws_device_close(ws_device *dev)
+{
+    if (dev->state)
+        dev->ops->close(dev);
+    dev->state = NULL;
+}
+
+void ws_device_duplicate(ws_device *copy, const ws_device *dev)
+{
+    *copy = *dev;
+    copy->state = NULL;
 }
 
 u64 ws_device_free_bytes(ws_device *dev)
@@ -56,16 +77,35 @@ ws_status ws_buffer_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
 
 ws_status ws_buffer_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
 {
-    return dev->ops->upload(dev, buffer, bytes);
+    return dev->ops->upload(dev, buffer->memory.object, buffer->mirror, bytes);
 }
 
 ws_status ws_buffer_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
 {
-    WS_TRY(dev->ops->download(dev, buffer, bytes));
+    WS_TRY(dev->ops->download(dev, buffer->mirror, buffer->memory.object, 0, bytes));
     if (!ws_fault_strikes(&dev->fault))
         return WS_OK;
     WS_TRY(ws_device_finish(dev));
     return ws_fault_apply(&dev->error, &dev->fault, buffer->mirror, bytes);
+}
+
+ws_status ws_memory_write(ws_device *dev, void *memory, const void *from, size_t bytes)
+{
+    if (bytes > 0)
+        WS_TRY(dev->ops->upload(dev, memory, from, bytes));
+    return ws_device_finish(dev);
+}
+
+ws_status ws_memory_read(ws_device *dev, void *to, const void *memory, size_t offset, size_t bytes)
+{
+    if (bytes > 0)
+        WS_TRY(dev->ops->download(dev, to, memory, offset, bytes));
+    return ws_device_finish(dev);
+}
+
+ws_status ws_memory_copy(ws_device *dev, void *to, const void *from, size_t bytes)
+{
+    return bytes > 0 ? dev->ops->copy(dev, to, from, bytes) : WS_OK;
 }
 
 ws_status ws_fence_set(ws_device *dev, ws_fence *fence)

@@ -22,8 +22,10 @@ typedef struct ws_device {
     u32 max_block;         /* threads in a block */
     u32 shared_bytes;      /* for one block, dynamic */
     u32 unit_shared_bytes; /* for all the blocks on a compute unit */
-    bool has_doubles;      /* in kernels */
-    u64 max_buffer_bytes;  /* in one allocation */
+    bool keeps_order; /* blocks start in order and all keep running, so one may wait for an earlier
+                       */
+    bool has_doubles; /* in kernels */
+    u64 max_buffer_bytes; /* in one allocation */
     struct {
         u32 domain, bus, slot;
     } pci; /* NVIDIA only */
@@ -48,8 +50,22 @@ static inline bool ws_device_is_datacentre(const ws_device *dev)
     return arch == 60 || arch == 70 || arch == 80 || arch == 90 || arch / 10 == 10;
 }
 
+/* The most threads that one compute unit holds. Past NVIDIA's chips it is a guess. */
+static inline u32 ws_unit_threads(const ws_device *dev)
+{
+    const u32 arch = dev->nvidia_arch;
+    return arch == 75 ? 1024 : arch > 80 && !ws_device_is_datacentre(dev) ? 1536 : 2048;
+}
+
 /* Does nothing if the device is open. The context closes it. */
 ws_status ws_device_open(ws_device *dev);
+/* The same, with the caller's CUDA stream or OpenCL command queue as its queue. */
+ws_status ws_device_open_on(ws_device *dev, void *stream);
+/* Does nothing if the device is closed. */
+void ws_device_close(ws_device *dev);
+
+/* A closed copy, which will have a queue of its own. Whoever made it closes it. */
+void ws_device_duplicate(ws_device *copy, const ws_device *dev);
 
 /* Memory that a job may take, with a margin left for the driver and the desktop. It is an
  * estimate: be ready for WS_ERR_MEMORY. */
@@ -79,6 +95,12 @@ void ws_buffer_free(ws_device *dev, ws_buffer *buffer);
 ws_status ws_buffer_zero(ws_device *dev, ws_buffer *buffer, size_t bytes);
 ws_status ws_buffer_upload(ws_device *dev, ws_buffer *buffer, size_t bytes);
 ws_status ws_buffer_download(ws_device *dev, ws_buffer *buffer, size_t bytes);
+
+/* For memory that may be the caller's: a buffer's `memory.object`, or its like. The first two wait
+ * for the queue and for the copy; the third is queued. */
+ws_status ws_memory_write(ws_device *dev, void *memory, const void *from, size_t bytes);
+ws_status ws_memory_read(ws_device *dev, void *to, const void *memory, size_t offset, size_t bytes);
+ws_status ws_memory_copy(ws_device *dev, void *to, const void *from, size_t bytes);
 
 /* ---- Fences */
 

@@ -1,5 +1,6 @@
 /* The kernel dialect: what a kernel needs in order to compile as CUDA C and as OpenCL C 1.2.
- * With collectives.cl, this is the only device code that may ask which target it is built for.
+ * With memory.cl and collectives.cl, this is the only device code that may ask which target it is
+ * built for.
  *
  * The host defines IS_GPU and NVIDIA_ARCH (90 for sm_90, else 0); NVIDIA's OpenCL takes PTX too.
  * Things to avoid in kernels: ULL literals (128 bits in OpenCL), operators on u32x4, and pointers
@@ -27,12 +28,15 @@ typedef u32 word;
  */
 #if IS_GPU
 #define UNROLL _Pragma("unroll")
+#define UNROLL_A_LITTLE _Pragma("unroll 4")
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define UNROLL NO_UNROLL
+#define UNROLL_A_LITTLE NO_UNROLL
 #define ALWAYS_INLINE
 #endif
 #define splat(x) ((u32)(x))
+#define STATIC_ASSERT(name, condition) typedef char name[(condition) ? 1 : -1]
 
 #ifdef __CUDACC__
 
@@ -58,6 +62,8 @@ extern __shared__ u32x4 shared_memory[];
 #define multiply_high(a, b) __umulhi(a, b)
 #define multiply_high_u64(a, b) __umul64hi(a, b)
 #define highest_bit(x) (31 - (u32)__clz(x))
+#define count_bits(x) ((u32)__popc(x))
+#define float_from_bits(x) __uint_as_float(x)
 #define real_from_bits(x) __longlong_as_double(x)
 #define bits_of_real(x) ((u64)__double_as_longlong(x))
 #define make_u32x4 make_uint4
@@ -91,6 +97,8 @@ typedef long i64;
 #define multiply_high(a, b) mul_hi((u32)(a), (u32)(b))
 #define multiply_high_u64(a, b) mul_hi((u64)(a), (u64)(b))
 #define highest_bit(x) (31 - clz((u32)(x)))
+#define count_bits(x) popcount((u32)(x))
+#define float_from_bits(x) as_float((u32)(x))
 #define real_from_bits(x) as_double((u64)(x))
 #define bits_of_real(x) as_ulong(x)
 #define make_u32x4(x, y, z, w) ((u32x4)(x, y, z, w))
@@ -185,45 +193,6 @@ DEVICE u32 add_on_multiplier(u32 a, u32 b, u32 one)
 DEVICE u32 add_literal_on_multiplier(u32 literal, u32 b, u32 one)
 {
     return add_on_multiplier(literal, b, min(one, thread_index() + 1));
-}
-
-#if NVIDIA_ARCH >= 75
-#define WHOLE_LINE ".L2::128B"
-#else
-#define WHOLE_LINE ""
-#endif
-#define LOAD_PART(qualifiers, part, from)                                     \
-    asm volatile("ld.global" qualifiers ".v4.u32 {%0, %1, %2, %3}, [%4];"     \
-                 : "=r"(part[0]), "=r"(part[1]), "=r"(part[2]), "=r"(part[3]) \
-                 : "l"(from))
-
-/* Loads a part of a 128-byte line, all of which this thread is about to read. `is_read_only`
- * promises that this launch never writes it, and takes the path that textures do. */
-DEVICE u32x4 load_from_line(const GLOBAL u32x4 *from, bool is_read_only)
-{
-#if NVIDIA_ARCH >= 35
-    u32 part[4];
-    if (is_read_only)
-        LOAD_PART(".nc" WHOLE_LINE, part, from);
-    else
-        LOAD_PART(WHOLE_LINE, part, from);
-    return make_u32x4(part[0], part[1], part[2], part[3]);
-#else
-    return *from;
-#endif
-}
-
-/* Stores what will not be read again soon. */
-DEVICE void store_streaming(GLOBAL u32x4 *to, u32x4 value)
-{
-#if NVIDIA_ARCH
-    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
-                 :
-                 : "l"(to), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w)
-                 : "memory");
-#else
-    *to = value;
-#endif
 }
 
 #endif

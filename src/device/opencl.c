@@ -19,6 +19,7 @@ typedef struct opencl_driver {
 
 typedef struct opencl_state {
     void *context, *queue;
+    bool is_borrowed;
 } opencl_state;
 
 static const opencl_driver *api(const ws_device *dev)
@@ -132,11 +133,35 @@ static void opencl_discover(ws_discovery *found)
                      "no driver listed in /etc/OpenCL/vendors has a device; " WHAT_TO_INSTALL);
 }
 
-static ws_status opencl_open(ws_device *dev)
+/* The caller's command queue, and its context, which the queue keeps alive. */
+static ws_status borrow_queue(ws_device *dev, opencl_state *state, void *given)
+{
+    void *device = NULL;
+    u64 properties = 0;
+    state->is_borrowed = true;
+    state->queue = given;
+    if (!given)
+        return ws_fail(&dev->error, WS_ERR_ARGUMENT,
+                       "OpenCL has no default stream; give a cl_command_queue");
+    WS_TRY(CALL(dev, clGetCommandQueueInfo, given, CL_QUEUE_DEVICE, sizeof device, &device, NULL));
+    WS_TRY(CALL(dev, clGetCommandQueueInfo, given, CL_QUEUE_PROPERTIES, sizeof properties,
+                &properties, NULL));
+    if (device != dev->handle.object || properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return ws_fail(&dev->error, WS_ERR_ARGUMENT,
+                       "the command queue must be in order, and of opencl device %zu (%s); choose "
+                       "its device with ws_use_devices",
+                       dev->info.id, dev->name);
+    return CALL(dev, clGetCommandQueueInfo, given, CL_QUEUE_CONTEXT, sizeof state->context,
+                &state->context, NULL);
+}
+
+static ws_status opencl_open(ws_device *dev, void *const *stream)
 {
     opencl_state *state = dev->state = calloc(1, sizeof *state);
     if (!state)
         return ws_out_of_memory(&dev->error);
+    if (stream)
+        return borrow_queue(dev, state, *stream);
     const intptr_t platform[] = {CL_CONTEXT_PLATFORM, (intptr_t)property(dev, CL_DEVICE_PLATFORM),
                                  0};
     int result = 0;
@@ -149,9 +174,10 @@ static ws_status opencl_open(ws_device *dev)
 
 static void opencl_close(ws_device *dev)
 {
-    if (queue(dev))
+    const bool is_ours = !((const opencl_state *)dev->state)->is_borrowed;
+    if (is_ours && queue(dev))
         api(dev)->clReleaseCommandQueue(queue(dev));
-    if (context(dev))
+    if (is_ours && context(dev))
         api(dev)->clReleaseContext(context(dev));
     free(dev->state);
 }
@@ -211,16 +237,22 @@ static void opencl_release(ws_device *dev, ws_buffer *buffer)
         api(dev)->clReleaseMemObject(buffer->memory.object);
 }
 
-static ws_status opencl_upload(ws_device *dev, ws_buffer *buffer, size_t bytes)
+static ws_status opencl_upload(ws_device *dev, void *memory, const void *from, size_t bytes)
 {
-    return CALL(dev, clEnqueueWriteBuffer, queue(dev), buffer->memory.object, false, 0, bytes,
-                buffer->mirror, 0, NULL, NULL);
+    return CALL(dev, clEnqueueWriteBuffer, queue(dev), memory, false, 0, bytes, from, 0, NULL,
+                NULL);
 }
 
-static ws_status opencl_download(ws_device *dev, ws_buffer *buffer, size_t bytes)
+static ws_status opencl_download(ws_device *dev, void *to, const void *memory, size_t offset,
+                                 size_t bytes)
 {
-    return CALL(dev, clEnqueueReadBuffer, queue(dev), buffer->memory.object, false, 0, bytes,
-                buffer->mirror, 0, NULL, NULL);
+    return CALL(dev, clEnqueueReadBuffer, queue(dev), memory, false, offset, bytes, to, 0, NULL,
+                NULL);
+}
+
+static ws_status opencl_copy(ws_device *dev, void *to, const void *from, size_t bytes)
+{
+    return CALL(dev, clEnqueueCopyBuffer, queue(dev), from, to, 0, 0, bytes, 0, NULL, NULL);
 }
 
 static ws_status opencl_set_fence(ws_device *dev, ws_fence *fence)
@@ -331,6 +363,7 @@ const ws_backend_ops ws_opencl_ops = {
     .zero = opencl_zero,
     .upload = opencl_upload,
     .download = opencl_download,
+    .copy = opencl_copy,
     .set_fence = opencl_set_fence,
     .wait_fence = opencl_wait_fence,
     .compile = opencl_compile,

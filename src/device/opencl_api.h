@@ -18,6 +18,7 @@
                                 void *notify, void *user, int *error)) \
     X(int, clReleaseContext, (void *context)) \
     X(void *, clCreateCommandQueue, (void *context, void *device, u64 properties, int *error)) \
+    X(int, clGetCommandQueueInfo, (void *queue, CL_QUERY)) \
     X(int, clReleaseCommandQueue, (void *queue)) \
     X(int, clFlush, (void *queue)) \
     X(void *, clCreateBuffer, (void *context, u64 flags, size_t bytes, void *host, int *error)) \
@@ -29,8 +30,10 @@
                                  size_t pattern_bytes, size_t offset, size_t bytes, CL_EVENTS)) \
     X(int, clEnqueueWriteBuffer, (void *queue, void *buffer, u32 blocking, size_t offset, \
                                   size_t bytes, const void *from, CL_EVENTS)) \
-    X(int, clEnqueueReadBuffer, (void *queue, void *buffer, u32 blocking, size_t offset, \
+    X(int, clEnqueueReadBuffer, (void *queue, const void *buffer, u32 blocking, size_t offset, \
                                  size_t bytes, void *to, CL_EVENTS)) \
+    X(int, clEnqueueCopyBuffer, (void *queue, const void *from, void *to, size_t from_offset, \
+                                 size_t to_offset, size_t bytes, CL_EVENTS)) \
     X(int, clEnqueueMarkerWithWaitList, (void *queue, CL_EVENTS)) \
     X(int, clGetEventInfo, (void *event, CL_QUERY)) \
     X(int, clReleaseEvent, (void *event)) \
@@ -62,6 +65,7 @@ enum {
     CL_DEVICE_TYPE_ACCELERATOR = 8,
     CL_MEM_READ_WRITE = 1,
     CL_MEM_ALLOC_HOST_PTR = 16,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1,
     CL_MAP_READ = 1,
     CL_MAP_WRITE = 2,
     CL_PLATFORM_NAME = 0x0902,
@@ -78,6 +82,9 @@ enum {
     CL_DEVICE_DOUBLE_FP_CONFIG = 0x1032,
     CL_DEVICE_HOST_UNIFIED_MEMORY = 0x1035,
     CL_CONTEXT_PLATFORM = 0x1084,
+    CL_QUEUE_CONTEXT = 0x1090,
+    CL_QUEUE_DEVICE = 0x1091,
+    CL_QUEUE_PROPERTIES = 0x1093,
     CL_PROGRAM_BINARY_SIZES = 0x1165,
     CL_PROGRAM_BINARIES = 0x1166,
     CL_PROGRAM_BUILD_LOG = 0x1183,

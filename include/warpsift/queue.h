@@ -1,0 +1,53 @@
+/* Queues: where the calls of primitives.h run.
+ *
+ * A queue is a device, a stream on it, and the kernels and scratch memory that its calls have
+ * needed so far. Calls on one queue run in order, and return before they are done. The first call
+ * of a kind compiles its kernel, and one that needs more scratch than any before waits for the
+ * queue and allocates; a repeated call does neither.
+ *
+ * "Device memory" is a CUDA device pointer, an OpenCL cl_mem, or on the cpu back end any pointer.
+ * It must be aligned for its items. */
+#ifndef WARPSIFT_QUEUE_H
+#define WARPSIFT_QUEUE_H
+
+#include <warpsift/device.h>
+
+typedef struct ws_queue ws_queue;
+
+/* A queue with a stream of its own, on the first of the context's devices (see ws_use_devices). */
+WS_API ws_status ws_queue_create(ws_context *ctx, ws_queue **queue);
+
+/* The same on the caller's stream, which must outlive the queue: a CUstream or cudaStream_t of the
+ * device's primary context (NULL is the default stream), or an in-order cl_command_queue. The cpu
+ * back end ignores it. */
+WS_API ws_status ws_queue_create_on(ws_context *ctx, ws_queue **queue, void *stream);
+
+/* Waits for the queue first. Destroy a context's queues before the context. NULL is allowed. */
+WS_API void ws_queue_destroy(ws_queue *queue);
+
+/* The context's own queue, whose calls take host arrays in place of device memory, and return when
+ * they are done:
+ *
+ *     ws_sort(ws_host_queue(ctx), keys, count, WS_U32, WS_ASCENDING);
+ *
+ * It is on the device that was first when it was first asked for. Do not destroy it. If it cannot
+ * be made this gives NULL, on which every call fails with WS_ERR_UNAVAILABLE and leaves
+ * ws_last_error as it is. */
+WS_API ws_queue *ws_host_queue(ws_context *ctx);
+
+WS_API const ws_device_info *ws_queue_device(const ws_queue *queue);
+
+/* Waits for every call so far. A fault in a kernel shows here. */
+WS_API ws_status ws_queue_finish(ws_queue *queue);
+
+/* The scratch memory that the queue holds now. */
+WS_API uint64_t ws_queue_scratch_bytes(const ws_queue *queue);
+
+/* Device memory, for programs that have no other way to it. 0 bytes gives NULL, which may be freed.
+ * Freeing and the two copies wait for the queue. */
+WS_API ws_status ws_allocate(ws_queue *queue, void **memory, uint64_t bytes);
+WS_API void ws_free(ws_queue *queue, void *memory);
+WS_API ws_status ws_upload(ws_queue *queue, void *memory, const void *from, uint64_t bytes);
+WS_API ws_status ws_download(ws_queue *queue, void *to, const void *memory, uint64_t bytes);
+
+#endif

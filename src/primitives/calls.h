@@ -1,0 +1,101 @@
+/* A call of the public API, checked and written out, and the table of functions that run them.
+ * There is one table for kernels and one for the CPU; both get device memory, and keep the
+ * contracts of warpsift/primitives.h, for a count of 0 too. */
+#ifndef WS_PRIMITIVES_CALLS_H
+#define WS_PRIMITIVES_CALLS_H
+
+#include <warpsift/primitives.h>
+
+#include "base/bytes.h"
+
+static inline u32 ws_type_bytes(ws_type type)
+{
+    return type == WS_U32 || type == WS_I32 || type == WS_F32 ? 4 : 8;
+}
+
+static inline bool ws_type_is_float(ws_type type)
+{
+    return type == WS_F32 || type == WS_F64;
+}
+
+static inline bool ws_type_is_signed(ws_type type)
+{
+    return type == WS_I32 || type == WS_I64;
+}
+
+/* The unsigned type of the same size. */
+static inline ws_type ws_type_of_bits(ws_type type)
+{
+    return ws_type_bytes(type) == 4 ? WS_U32 : WS_U64;
+}
+
+typedef struct ws_reduce_call {
+    void *value; /* may be NULL if there is an index */
+    u64 *index;  /* NULL, but for arg-min and arg-max */
+    const void *in;
+    u64 count;
+    ws_type type;
+    ws_op op;
+} ws_reduce_call;
+
+typedef struct ws_scan_call {
+    void *out;
+    const void *in;
+    const void *marks; /* where segments start */
+    u32 mark_bytes;    /* 0 for none, 1 for head flags, 4 or 8 for keys */
+    u64 count;
+    ws_type type;
+    ws_op op;
+    bool is_exclusive;
+} ws_scan_call;
+
+typedef struct ws_compact_call {
+    void *out;
+    u64 *kept;
+    const void *in;
+    bool has_flags;
+    const u8 *flags;
+    ws_comparison comparison; /* without flags */
+    u64 bound;                /* the item's bytes, at the low end */
+    u64 count;
+    ws_type type;
+} ws_compact_call;
+
+typedef struct ws_sort_call {
+    void *keys, *values;
+    u32 value_bytes; /* 0, 4 or 8 */
+    u64 count;
+    ws_type type;
+    bool is_descending;
+    u32 begin_bit, end_bit; /* all of them for floats */
+} ws_sort_call;
+
+/* A segmented reduce, or with columns an SpMV, whose op is WS_SUM. */
+typedef struct ws_segments_call {
+    void *out;
+    const void *in;
+    ws_segments segments;
+    ws_type type;
+    ws_op op;
+    u32 column_bytes; /* 0 for a segmented reduce */
+    const void *columns, *x;
+    double alpha, beta;
+} ws_segments_call;
+
+typedef struct ws_balance_call {
+    void *segment_of, *rank_of;
+    ws_segments segments;
+} ws_balance_call;
+
+typedef struct ws_primitives {
+    ws_status (*reduce)(ws_queue *queue, const ws_reduce_call *call);
+    ws_status (*scan)(ws_queue *queue, const ws_scan_call *call);
+    ws_status (*compact)(ws_queue *queue, const ws_compact_call *call);
+    ws_status (*sort)(ws_queue *queue, const ws_sort_call *call);
+    ws_status (*reduce_segments)(ws_queue *queue, const ws_segments_call *call);
+    ws_status (*balance)(ws_queue *queue, const ws_balance_call *call);
+} ws_primitives;
+
+extern const ws_primitives ws_kernel_primitives, ws_native_primitives;
+
+#endif

@@ -1,0 +1,152 @@
+#include "primitives/kernels.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Room for two of block_scan.cl's scan_space, with the largest element, and for alignment. */
+#define SCAN_BYTES_PER_TEAM 32
+#define SPARE_BYTES 64
+/* What NVIDIA keeps of a compute unit's shared memory for each block. */
+#define RESERVED_BYTES 1024
+
+const ws_primitives ws_kernel_primitives = {
+    .reduce = ws_kernel_reduce,
+    .scan = ws_kernel_scan,
+    .compact = ws_kernel_compact,
+    .sort = ws_kernel_sort,
+    .reduce_segments = ws_kernel_reduce_segments,
+    .balance = ws_kernel_balance,
+};
+
+bool ws_is_chained(const ws_queue *queue)
+{
+    return ws_queue_knob(queue, WS_KNOB_CHAINED, queue->dev.keeps_order);
+}
+
+static u32 shared_bytes(const ws_device *dev, const ws_tile_shape *shape)
+{
+    const u32 lane_bytes = dev->nvidia_arch >= 70 ? 0 : 2 * sizeof(u32);
+    return shape->block *
+               (shape->items * shape->bytes_per_item + shape->bytes_per_thread + lane_bytes) +
+           shape->block / 32 * SCAN_BYTES_PER_TEAM + shape->other_bytes + SPARE_BYTES;
+}
+
+static u32 blocks_that_fit(const ws_device *dev, const ws_tile_shape *shape)
+{
+    const u32 bytes = shared_bytes(dev, shape);
+    if (bytes > dev->shared_bytes)
+        return 0;
+    return (u32)ws_max(1, dev->unit_shared_bytes / (bytes + RESERVED_BYTES));
+}
+
+ws_status ws_fit_tile(ws_queue *queue, ws_program_key *key, ws_tile_shape shape)
+{
+    ws_device *dev = &queue->dev;
+    shape.block = ws_queue_knob(queue, WS_KNOB_BLOCK, (u32)ws_min(shape.block, dev->max_block));
+    WS_TRY(ws_check_block(dev, shape.block));
+    /* With two blocks on a unit, one can load while the other works. */
+    const u32 least_blocks = dev->nvidia_arch ? (u32)ws_min(shape.blocks, 2) : 1;
+    while (shape.items > 2 && blocks_that_fit(dev, &shape) < least_blocks)
+        shape.items = (shape.items - 2) | 1;
+    key->block = shape.block;
+    key->items = shape.items = ws_queue_knob(queue, WS_KNOB_ITEMS, shape.items);
+    key->shared_bytes = shared_bytes(dev, &shape);
+    const u64 most_blocks =
+        ws_min(blocks_that_fit(dev, &shape), ws_unit_threads(dev) / shape.block);
+    key->blocks = (u32)ws_min(ws_queue_knob(queue, WS_KNOB_BLOCKS, shape.blocks), most_blocks);
+    if (key->blocks > 0)
+        return WS_OK;
+    return ws_fail(&dev->error, WS_ERR_ARGUMENT,
+                   "a tile of %u by %u needs %u bytes of shared memory, but a block can have %u",
+                   key->block, key->items, key->shared_bytes, dev->shared_bytes);
+}
+
+static void define_items(ws_blob *defines, const ws_queue *queue, const ws_program_key *key)
+{
+    static const struct {
+        const char *name, *least, *greatest;
+    } types[] = {
+        [WS_U32] = {"u32", "0", "~0u"},
+        [WS_I32] = {"i32", "-0x7fffffff - 1", "0x7fffffff"},
+        [WS_U64] = {"u64", "0", "~(u64)0"},
+        [WS_I64] = {"i64", "(i64)((u64)1 << 63)", "(i64)(~(u64)0 >> 1)"},
+        [WS_F32] = {"float", "float_from_bits(0xff800000)", "float_from_bits(0x7f800000)"},
+        [WS_F64] = {"double", "(double)float_from_bits(0xff800000)",
+                    "(double)float_from_bits(0x7f800000)"},
+    };
+    const char *identity = key->op == WS_MIN   ? types[key->type].greatest
+                           : key->op == WS_MAX ? types[key->type].least
+                                               : "0";
+    if (key->op >= WS_FIRST_DEFINED_OP) {
+        const ws_defined_op *op =
+            (const ws_defined_op *)queue->ops.data + key->op - WS_FIRST_DEFINED_OP;
+        ws_blob_printf(defines, "#define USER_OP %s\n", op->expression);
+        identity = op->identity;
+    }
+    ws_blob_printf(defines,
+                   "#define ITEM %s\n#define ITEM_BYTES %u\n#define IS_FLOAT %d\n#define OP %d\n"
+                   "#define IDENTITY %s\n",
+                   types[key->type].name, ws_type_bytes(key->type), ws_type_is_float(key->type),
+                   key->op < WS_FIRST_DEFINED_OP ? key->op : WS_FIRST_DEFINED_OP, identity);
+}
+
+static ws_status build(ws_queue *queue, ws_program *program, const ws_program_key *key)
+{
+    ws_device *dev = &queue->dev;
+    if (key->type == WS_F64 && !dev->has_doubles)
+        return ws_fail(&dev->error, WS_ERR_UNAVAILABLE, "%s has no 64-bit floats", dev->name);
+    ws_blob defines = {0};
+    define_items(&defines, queue, key);
+    ws_blob_printf(&defines,
+                   "#define BLOCK %u\n#define ITEMS %u\n#define BLOCKS %u\n"
+                   "#define SHARED_BYTES %u\n#define CHAINED %u\n#define TRIAL %u\n",
+                   key->block, key->items, key->blocks, key->shared_bytes, key->is_chained,
+                   ws_queue_knob(queue, WS_KNOB_TRIAL, 0));
+    for (size_t i = 0; i < WS_COUNT(key->options) && key->source->options[i]; i++)
+        ws_blob_printf(&defines, "#define %s %u\n", key->source->options[i], key->options[i]);
+    /* A chained program has no spine, which its source lists last. */
+    ws_source source = key->source->source;
+    for (size_t i = 0; i < WS_MAX_KERNELS; i++)
+        if (key->is_chained && source.kernels[i] && strstr(source.kernels[i], "_spine"))
+            source.kernels[i] = NULL;
+    ws_status status = defines.failed ? ws_out_of_memory(&dev->error)
+                                      : ws_program_build(dev, program, &source, defines.data);
+    ws_blob_free(&defines);
+    if (status == WS_ERR_DEVICE && key->op >= WS_FIRST_DEFINED_OP)
+        return ws_fail(&dev->error, WS_ERR_ARGUMENT, "is the operator valid for this type? %s",
+                       dev->error.text);
+    return status;
+}
+
+ws_status ws_queue_program(ws_queue *queue, ws_program *program, const ws_program_key *key)
+{
+    ws_built_program fresh = {.key = *key};
+    /* Signed sums wrap as unsigned ones do, and so share their kernels. */
+    if (key->op == WS_SUM && ws_type_is_signed(key->type) && !key->source->compares_items)
+        fresh.key.type = ws_type_of_bits(key->type);
+    const ws_built_program *built = queue->programs.data;
+    for (size_t i = 0; i < queue->programs.bytes / sizeof *built; i++)
+        if (memcmp(&built[i].key, &fresh.key, sizeof fresh.key) == 0) {
+            *program = built[i].program;
+            return WS_OK;
+        }
+    WS_TRY(build(queue, &fresh.program, &fresh.key));
+    ws_blob_append(&queue->programs, &fresh, sizeof fresh);
+    *program = fresh.program;
+    if (!queue->programs.failed)
+        return WS_OK;
+    ws_program_free(&queue->dev, &fresh.program);
+    return ws_out_of_memory(&queue->dev.error);
+}
+
+ws_status ws_queue_launch(ws_queue *queue, const ws_program_key *key, void *kernel, u64 blocks,
+                          bool uses_shared, const ws_arg args[WS_MAX_ARGS])
+{
+    if (blocks > INT32_MAX)
+        return ws_fail(&queue->dev.error, WS_ERR_ARGUMENT,
+                       "the count is too large: it takes %" PRIu64 " tiles, of 2^31 at most",
+                       blocks);
+    ws_launch launch = {kernel, (u32)blocks, key->block, uses_shared ? key->shared_bytes : 0};
+    memcpy(launch.args, args, sizeof launch.args);
+    return ws_launch_kernel(&queue->dev, &launch);
+}

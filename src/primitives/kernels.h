@@ -1,0 +1,45 @@
+/* What the hosts of the primitives' kernels share: shapes, programs and launches. */
+#ifndef WS_PRIMITIVES_KERNELS_H
+#define WS_PRIMITIVES_KERNELS_H
+
+#include "primitives/queue.h"
+
+/* A program's source, and the names of the #defines that its key's options stand for. */
+typedef struct ws_kernel_source {
+    ws_source source;
+    const char *options[3];
+    bool compares_items; /* so that their sign matters even if the operator is a sum */
+} ws_kernel_source;
+
+/* The tile that suits an H100. It shrinks to fit other devices. */
+typedef struct ws_tile_shape {
+    u32 block, items, blocks;
+    u32 bytes_per_item; /* of shared memory, for each of block * items */
+    u32 bytes_per_thread, other_bytes;
+} ws_tile_shape;
+
+/* Fills in the key's block, items, blocks and shared_bytes. Items stay odd as they shrink. */
+ws_status ws_fit_tile(ws_queue *queue, ws_program_key *key, ws_tile_shape shape);
+
+bool ws_is_chained(const ws_queue *queue);
+
+/* The program for a key, built if the queue has not needed it before. It is a copy: do not free it.
+ */
+ws_status ws_queue_program(ws_queue *queue, ws_program *program, const ws_program_key *key);
+
+/* Launches with the key's block, and with its shared memory if `uses_shared`. */
+ws_status ws_queue_launch(ws_queue *queue, const ws_program_key *key, void *kernel, u64 blocks,
+                          bool uses_shared, const ws_arg args[WS_MAX_ARGS]);
+
+#define WS_ARGS(...) ((const ws_arg[WS_MAX_ARGS]){__VA_ARGS__})
+#define WS_SCRATCH_ARG(queue, slot) WS_ARG((queue)->scratch[slot].memory)
+
+ws_status ws_kernel_reduce(ws_queue *queue, const ws_reduce_call *call);
+ws_status ws_kernel_reduce_in_order(ws_queue *queue, const ws_reduce_call *call);
+ws_status ws_kernel_scan(ws_queue *queue, const ws_scan_call *call);
+ws_status ws_kernel_compact(ws_queue *queue, const ws_compact_call *call);
+ws_status ws_kernel_sort(ws_queue *queue, const ws_sort_call *call);
+ws_status ws_kernel_reduce_segments(ws_queue *queue, const ws_segments_call *call);
+ws_status ws_kernel_balance(ws_queue *queue, const ws_balance_call *call);
+
+#endif

@@ -1,0 +1,82 @@
+/* Cutting segments of any lengths into tiles of equal work (Merrill and Garland, 2016).
+ *
+ * Merge the segments' ends with the items, so that each end follows its last item. Segment s then
+ * ends at step offsets[s + 1] + s, and a tile is so many steps, whichever kind they are. One long
+ * segment is spread over many tiles, and many empty ones fill tiles of their own.
+ *
+ * OFFSET_BYTES   4 or 8
+ * ITEMS          for each thread. It is odd, so that threads' stretches start in different banks.
+ */
+#ifndef WS_PRIMITIVES_MERGE_PATH_CL
+#define WS_PRIMITIVES_MERGE_PATH_CL
+
+#include "device/dialect.cl"
+#include "primitives/segments_layout.h"
+
+#define TILE_STEPS (BLOCK * ITEMS)
+
+#if OFFSET_BYTES == 8
+typedef u64 offset;
+#else
+typedef u32 offset;
+#endif
+
+/* A thread for each of the tiles + 1 cuts. Tiles past the last offset come out empty. */
+KERNEL(BLOCK, 1)
+void cut_path(GLOBAL path_point *cuts, const GLOBAL offset *offsets, segments_job job)
+{
+    const u64 cut = (u64)block_index() * BLOCK + thread_index();
+    if (cut > job.tiles)
+        return;
+    const u64 items = offsets[job.segments], step = min(cut * TILE_STEPS, job.segments + items);
+    u64 low = step > items ? step - items : 0, high = min(step, job.segments);
+    /* Three probes at once halve the trips to memory. */
+    while (low < high) {
+        const u64 span = high - low, first = low;
+        offset ends[3];
+        UNROLL
+        for (u32 i = 0; i < 3; i++)
+            ends[i] = offsets[first + span * (i + 1) / 4 + 1];
+        UNROLL
+        for (u32 i = 0; i < 3; i++) {
+            const u64 segment = first + span * (i + 1) / 4;
+            if (ends[i] + segment < step)
+                low = segment + 1;
+            else
+                high = min(high, segment);
+        }
+    }
+    cuts[cut].segments = low;
+    cuts[cut].items = step - low;
+}
+
+/* A block's tile. Offsets within it count from its first item. */
+typedef struct path_tile {
+    u64 first_segment, first_item;
+    u32 ends, items;
+} path_tile;
+
+DEVICE path_tile own_tile(const GLOBAL path_point *cuts)
+{
+    const path_point begin = cuts[block_index()], end = cuts[block_index() + 1];
+    path_tile tile;
+    tile.first_segment = begin.segments;
+    tile.first_item = begin.items;
+    tile.ends = (u32)(end.segments - begin.segments);
+    tile.items = (u32)(end.items - begin.items);
+    return tile;
+}
+
+/* Where the tile's nth segment ends. */
+DEVICE u32 end_in_tile(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
+{
+    return (u32)offsets[tile->first_segment + nth + 1] - (u32)tile->first_item;
+}
+
+/* Where it begins, which for the first is the start of the tile. */
+DEVICE u32 start_in_tile(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
+{
+    return nth > 0 ? end_in_tile(tile, offsets, nth - 1) : 0;
+}
+
+#endif

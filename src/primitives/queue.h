@@ -1,0 +1,75 @@
+/* What a queue holds, and what the primitives may ask of it. */
+#ifndef WS_PRIMITIVES_QUEUE_H
+#define WS_PRIMITIVES_QUEUE_H
+
+#include "device/device.h"
+#include "device/variant.h"
+#include "primitives/calls.h"
+
+/* OpenCL cannot point into a buffer, so scratch is several. */
+typedef enum ws_scratch_slot {
+    WS_SCRATCH_KEYS,
+    WS_SCRATCH_VALUES,
+    WS_SCRATCH_TILES,
+    WS_SCRATCH_TOTALS,
+    WS_SCRATCH_SLOTS
+} ws_scratch_slot;
+
+/* WARPSIFT_PRIMITIVES fixes these, as "block=256,items=3", for tests and for tuning by hand. */
+enum {
+    WS_KNOB_BLOCK,   /* threads in a block */
+    WS_KNOB_ITEMS,   /* for each thread: items, or in scans and compactions 16-byte parts */
+    WS_KNOB_BLOCKS,  /* on a compute unit */
+    WS_KNOB_CHAINED, /* 1: a tile waits for those before it; 0: a launch of its own counts them */
+    WS_KNOB_PORTION, /* tiles in one launch of a sort */
+    WS_KNOB_AHEAD,   /* how many tiles ahead a block prefetches */
+    WS_KNOB_TRIAL,
+    WS_KNOB_THREADS /* on the CPU */
+};
+
+struct ws_queue {
+    ws_device dev; /* a copy, opened for this queue alone; errors go to dev.error */
+    const ws_primitives *primitives;
+    bool takes_host_arrays;
+    ws_variants knobs;
+    ws_buffer scratch[WS_SCRATCH_SLOTS];
+    ws_blob programs; /* of ws_built_program */
+    ws_blob ops;      /* of ws_defined_op */
+};
+
+enum {
+    WS_FIRST_DEFINED_OP = WS_MAX + 1,
+    WS_MAX_OP_BYTES = 1024
+};
+
+typedef struct ws_defined_op {
+    char expression[WS_MAX_OP_BYTES], identity[WS_MAX_OP_BYTES];
+} ws_defined_op;
+
+/* All that makes one program differ from another. Unused fields are 0. */
+typedef struct ws_program_key {
+    const struct ws_kernel_source *source;
+    ws_type type;
+    ws_op op;
+    u32 block, items, blocks, shared_bytes, is_chained;
+    u32 options[3]; /* the source's own */
+} ws_program_key;
+
+typedef struct ws_built_program {
+    ws_program_key key;
+    ws_program program;
+} ws_built_program;
+
+/* Makes queue->scratch[slot] at least that large. Its contents are then anything. */
+ws_status ws_queue_reserve(ws_queue *queue, ws_scratch_slot slot, u64 bytes);
+
+/* The knob's fixed value, or else the one proposed. */
+static inline u32 ws_queue_knob(const ws_queue *queue, size_t knob, u32 proposed)
+{
+    return ws_variants_pick(&queue->knobs, knob, proposed);
+}
+
+/* Passes a status to the caller, with the device's error as the context's. */
+ws_status ws_queue_conclude(ws_queue *queue, ws_status status);
+
+#endif

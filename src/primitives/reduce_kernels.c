@@ -1,0 +1,40 @@
+/* Driving reduce.cl. */
+#include "primitives/kernels.h"
+
+extern const char ws_cl_reduce[];
+
+enum {
+    ITEMS_KERNEL,
+    PARTIALS_KERNEL
+};
+
+#define PARTIAL_BYTES 16
+
+static const ws_kernel_source source = {
+    {"reduce", ws_cl_reduce, {"reduce_items", "reduce_partials"}}, {"INDEXED"}};
+
+ws_status ws_kernel_reduce(ws_queue *queue, const ws_reduce_call *call)
+{
+    if (call->op >= WS_FIRST_DEFINED_OP)
+        return ws_kernel_reduce_in_order(queue, call);
+    const bool is_indexed = call->index || (call->op != WS_SUM && ws_type_is_float(call->type));
+    ws_program_key key = {&source, call->type, call->op, .options = {is_indexed}};
+    ws_program program;
+    WS_TRY(ws_fit_tile(queue, &key, (ws_tile_shape){.block = 512, .items = 4, .blocks = 3}));
+    WS_TRY(ws_queue_program(queue, &program, &key));
+
+    const u64 tiles = call->count * ws_type_bytes(call->type) / (16 * (u64)key.block * key.items);
+    const u32 waves = ws_queue_knob(queue, WS_KNOB_AHEAD, 1);
+    const u32 most_blocks = queue->dev.info.compute_units * key.blocks * waves;
+    const u32 blocks = (u32)ws_max(1, ws_min(tiles, most_blocks));
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TOTALS, (u64)most_blocks * PARTIAL_BYTES));
+    WS_TRY(ws_queue_launch(queue, &key, program.kernels[ITEMS_KERNEL], blocks, false,
+                           WS_ARGS(WS_ARG(call->value), WS_ARG(call->index),
+                                   WS_SCRATCH_ARG(queue, WS_SCRATCH_TOTALS), WS_ARG(call->in),
+                                   WS_ARG(call->count))));
+    if (blocks == 1)
+        return WS_OK;
+    return ws_queue_launch(queue, &key, program.kernels[PARTIALS_KERNEL], 1, false,
+                           WS_ARGS(WS_ARG(call->value), WS_ARG(call->index),
+                                   WS_SCRATCH_ARG(queue, WS_SCRATCH_TOTALS), WS_ARG(blocks)));
+}

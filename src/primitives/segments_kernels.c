@@ -1,0 +1,90 @@
+/* Driving segments.cl and balance.cl, which both start by cutting the merge path. */
+#include <string.h>
+
+#include "primitives/kernels.h"
+#include "primitives/segments_layout.h"
+
+extern const char ws_cl_segments[], ws_cl_balance[];
+
+enum {
+    CUT_KERNEL,
+    TILES_KERNEL,
+    JOIN_KERNEL
+};
+
+static const ws_kernel_source
+    segments_source = {{"segments", ws_cl_segments, {"cut_path", "reduce_segments", "join_tiles"}},
+                       {"OFFSET_BYTES", "COLUMN_BYTES"}},
+    balance_source = {{"balance", ws_cl_balance, {"cut_path", "balance_items"}}, {"OFFSET_BYTES"}};
+
+typedef struct path_plan {
+    ws_program_key key;
+    ws_program program;
+    segments_job job;
+    u64 tiles;
+} path_plan;
+
+static ws_status cut_path(ws_queue *queue, path_plan *plan, ws_tile_shape shape,
+                          const ws_segments *segments)
+{
+    plan->key.options[0] = ws_type_bytes(segments->offset_type);
+    WS_TRY(ws_fit_tile(queue, &plan->key, shape));
+    WS_TRY(ws_queue_program(queue, &plan->program, &plan->key));
+    plan->tiles =
+        ws_divide_up(segments->count + segments->items, (u64)plan->key.block * plan->key.items);
+    plan->job.segments = segments->count;
+    plan->job.tiles = (u32)plan->tiles;
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TILES, (plan->tiles + 1) * sizeof(path_point)));
+    return ws_queue_launch(queue, &plan->key, plan->program.kernels[CUT_KERNEL],
+                           plan->tiles / plan->key.block + 1, false,
+                           WS_ARGS(WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES),
+                                   WS_ARG(segments->offsets), WS_ARG(plan->job)));
+}
+
+static u64 bits_of(double number, ws_type type)
+{
+    const float narrow = (float)number;
+    u64 bits = 0;
+    memcpy(&bits, type == WS_F32 ? (const void *)&narrow : &number, ws_type_bytes(type));
+    return bits;
+}
+
+ws_status ws_kernel_reduce_segments(ws_queue *queue, const ws_segments_call *call)
+{
+    if (call->segments.count == 0)
+        return WS_OK;
+    const u32 bytes = ws_type_bytes(call->type);
+    path_plan plan = {
+        .key = {&segments_source, call->type, call->op, .options = {0, call->column_bytes}},
+        .job = {.alpha = bits_of(call->alpha, call->type),
+                .beta = bits_of(call->beta, call->type),
+                .reads_y = call->beta != 0},
+    };
+    const ws_tile_shape shape = {256, bytes == 4 ? 9 : 7, bytes == 4 ? 6 : 5, bytes, sizeof(u32)};
+    WS_TRY(cut_path(queue, &plan, shape, &call->segments));
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TOTALS, plan.tiles * 2 * bytes));
+
+    const ws_arg out = WS_ARG(call->out), loose = WS_SCRATCH_ARG(queue, WS_SCRATCH_TOTALS),
+                 offsets = WS_ARG(call->segments.offsets),
+                 cuts = WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES), job = WS_ARG(plan.job);
+    WS_TRY(ws_queue_launch(queue, &plan.key, plan.program.kernels[TILES_KERNEL], plan.tiles, true,
+                           WS_ARGS(out, loose, WS_ARG(call->in), WS_ARG(call->columns),
+                                   WS_ARG(call->x), offsets, cuts, job)));
+    if (plan.tiles == 1)
+        return WS_OK;
+    return ws_queue_launch(queue, &plan.key, plan.program.kernels[JOIN_KERNEL],
+                           ws_divide_up(plan.tiles, plan.key.block), false,
+                           WS_ARGS(out, loose, offsets, cuts, job));
+}
+
+ws_status ws_kernel_balance(ws_queue *queue, const ws_balance_call *call)
+{
+    if (call->segments.items == 0)
+        return WS_OK;
+    path_plan plan = {.key = {&balance_source}};
+    WS_TRY(cut_path(queue, &plan, (ws_tile_shape){256, 15, 6, sizeof(u32)}, &call->segments));
+    return ws_queue_launch(queue, &plan.key, plan.program.kernels[TILES_KERNEL], plan.tiles, true,
+                           WS_ARGS(WS_ARG(call->segment_of), WS_ARG(call->rank_of),
+                                   WS_ARG(call->segments.offsets),
+                                   WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES)));
+}

@@ -1,0 +1,17 @@
+/* What the host tells the kernels on segments. The host and the kernels both compile this file. */
+#ifndef WS_PRIMITIVES_SEGMENTS_LAYOUT_H
+#define WS_PRIMITIVES_SEGMENTS_LAYOUT_H
+
+/* A point on the merge path: how many segments have ended, and how many items have gone by. */
+typedef struct path_point {
+    u64 segments, items;
+} path_point;
+
+typedef struct segments_job {
+    u64 segments;
+    u64 alpha, beta; /* SpMV: the bits of two items */
+    u32 tiles;
+    u32 reads_y; /* beta is not 0 */
+} segments_job;
+
+#endif

@@ -1,0 +1,168 @@
+/* A least-digit-first radix sort, with one read and one write of the keys in each pass: Onesweep
+ * (Adinets and Merrill, 2022). A block orders its tile in shared memory, learns how many keys of
+ * each digit the tiles before it hold, and writes each digit's keys as one run.
+ *
+ * With CHAINED it learns that by looking back, a thread to a digit. Without, the kernel first runs
+ * `is_counting`, and sort_spine scans the counts: chain.cl says why. */
+#include "primitives/sort_tile.cl"
+
+/* Marks on a tile's count: it is there, and it includes all the tiles before. */
+#define COUNTED (1u << 30)
+#define RUNNING (1u << 31)
+/* Tiles end faster than memory answers, so a walk of one tile at a time would fall ever further
+ * behind. */
+#define LOOK_BACK_TILES (TRIAL >> 4 ? TRIAL >> 4 : 8)
+
+/* `own` is this tile's word for this thread's digit. */
+DEVICE u32 look_back(const GLOBAL u32 *own)
+{
+    u32 before = 0, last = 0;
+    for (u32 back = 1; !(last & RUNNING);) {
+        u32 seen[LOOK_BACK_TILES];
+        UNROLL
+        for (u32 i = 0; i < LOOK_BACK_TILES; i++)
+            seen[i] =
+                back + i <= block_index() ? peek_u32(own - (back + i) * DIGITS) : COUNTED | RUNNING;
+        last = COUNTED;
+        UNROLL
+        for (u32 i = 0; i < LOOK_BACK_TILES; i++)
+            if ((last & (COUNTED | RUNNING)) == COUNTED) {
+                last = seen[i];
+                before += last % COUNTED;
+                back += last != 0;
+            }
+    }
+    return before;
+}
+
+DEVICE void load_hand(hand *own, const GLOBAL item *keys, const GLOBAL value *values, u32 count,
+                      const sort_job *job)
+{
+    const i32 left = (i32)count - (i32)origin_of(0);
+    keys += origin_of(0);
+    values += origin_of(0);
+    UNROLL
+    for (i32 row = 0; row < ITEMS; row++) {
+        const bool is_there = row * TEAM_THREADS < left;
+        own->keys[row] = is_there ? keys[row * TEAM_THREADS] : last_key(job);
+        if (VALUE_BYTES)
+            own->values[row] = is_there ? values[row * TEAM_THREADS] : 0;
+    }
+}
+
+DEVICE u32 keys_in_tile(const sort_job *job, u32 tile)
+{
+    const u64 begin = (u64)tile * TILE_KEYS;
+    return begin < job->count ? (u32)min(job->count - begin, (u64)TILE_KEYS) : 0;
+}
+
+DEVICE void prefetch_tile(const GLOBAL item *keys, const GLOBAL value *values, const sort_job *job)
+{
+    const u32 tile = block_index() + job->ahead, count = keys_in_tile(job, tile);
+    prefetch_range(keys + job->first + (u64)tile * TILE_KEYS, count * ITEM_BYTES);
+    prefetch_range(values + job->first + (u64)tile * TILE_KEYS, count * VALUE_BYTES);
+}
+
+DEVICE void write_key(GLOBAL item *keys, GLOBAL value *values, const SHARED sort_space *space,
+                      digit_place place, u32 row)
+{
+    const item key = space->keys[row * BLOCK + thread_index()];
+    const u64 offset = space->offsets[digit_of(key, place)];
+    (keys + thread_index() + offset)[row * BLOCK] = key;
+    if (VALUE_BYTES)
+        (values + thread_index() + offset)[row * BLOCK] =
+            space->values[row * BLOCK + thread_index()];
+}
+
+KERNEL(BLOCK, BLOCKS)
+void sort_pass(GLOBAL item *keys_out, GLOBAL value *values_out, const GLOBAL item *keys,
+               const GLOBAL value *values, GLOBAL u64 *bases, GLOBAL u32 *counts,
+               sort_job job SHARED_PARAMETER)
+{
+    SHARED sort_space *space = (SHARED sort_space *)shared_memory;
+    const digit_place place = place_at(job.begin_bit, &job);
+    const u32 digit = thread_index(), keys_here = keys_in_tile(&job, block_index());
+    const u64 begin = job.first + (u64)block_index() * TILE_KEYS;
+    GLOBAL u32 *own_count = counts + (u64)(job.counts_row + block_index()) * DIGITS + digit;
+    hand own;
+    load_hand(&own, keys + begin, values + begin, keys_here, &job);
+    if (job.ahead && thread_index() == 0)
+        prefetch_tile(keys, values, &job);
+    clear_next_counts(counts, &job);
+
+    const u32 count = count_digits(space, &own, place);
+    if (digit < DIGITS && (CHAINED || job.is_counting))
+        post_u32(own_count, CHAINED ? COUNTED | count : count);
+    if (!CHAINED && job.is_counting)
+        return;
+    const u32 start = set_cursors(space, count);
+    place_keys(space, &own, place, start);
+
+    if (digit < DIGITS) {
+        const u64 base = bases[job.bases_row * DIGITS + digit];
+        const u32 before = CHAINED ? look_back(own_count) : *own_count;
+        if (CHAINED)
+            post_u32(own_count, COUNTED | RUNNING | (before + count));
+        space->offsets[digit] = base + before - start;
+        if (block_index() == block_count() - 1)
+            bases[job.next_bases_row * DIGITS + digit] = base + before + count;
+    }
+    block_sync();
+    if (keys_here == TILE_KEYS) {
+        UNROLL
+        for (u32 row = 0; row < ITEMS; row++)
+            write_key(keys_out, values_out, space, place, row);
+    } else {
+        NO_UNROLL
+        for (u32 row = 0; row * BLOCK + thread_index() < keys_here; row++)
+            write_key(keys_out, values_out, space, place, row);
+    }
+}
+
+/* Keys that fit one tile go through every pass without leaving it. */
+KERNEL(BLOCK, 1)
+void sort_alone(GLOBAL item *keys, GLOBAL value *values, sort_job job SHARED_PARAMETER)
+{
+    SHARED sort_space *space = (SHARED sort_space *)shared_memory;
+    hand own;
+    load_hand(&own, keys, values, (u32)job.count, &job);
+    NO_UNROLL
+    for (u32 bit = job.begin_bit; bit < job.end_bit; bit += DIGIT_BITS) {
+        const digit_place place = place_at(bit, &job);
+        place_keys(space, &own, place, set_cursors(space, count_digits(space, &own, place)));
+        block_sync();
+        UNROLL
+        for (u32 row = 0; row < ITEMS; row++) {
+            own.keys[row] = space->keys[origin_of(row)];
+            if (VALUE_BYTES)
+                own.values[row] = space->values[origin_of(row)];
+        }
+    }
+    for (u32 at = thread_index(); at < job.count; at += BLOCK) {
+        keys[at] = space->keys[at];
+        if (VALUE_BYTES)
+            values[at] = space->values[at];
+    }
+}
+
+#if !CHAINED
+
+/* A block for each digit, with a stretch of the tiles to each thread. */
+KERNEL(BLOCK, 1) void sort_spine(GLOBAL u32 *counts, u32 tiles)
+{
+    SHARED_VARIABLE scan_space space;
+    GLOBAL u32 *column = counts + block_index();
+    const u32 stretch = (tiles + BLOCK - 1) / BLOCK;
+    const u32 begin = thread_index() * stretch, end = min(begin + stretch, tiles);
+    u32 own = 0, total;
+    for (u32 tile = begin; tile < end; tile++)
+        own += column[(u64)tile * DIGITS];
+    u32 so_far = block_scan(&total, own, &space);
+    for (u32 tile = begin; tile < end; tile++) {
+        own = column[(u64)tile * DIGITS];
+        column[(u64)tile * DIGITS] = so_far;
+        so_far += own;
+    }
+}
+
+#endif

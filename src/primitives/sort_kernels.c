@@ -1,0 +1,169 @@
+/* Driving the sort: sort_count.cl once, then a pass of sort.cl for each digit, to the scratch and
+ * back. */
+#include "primitives/kernels.h"
+#include "primitives/sort_layout.h"
+
+extern const char ws_cl_sort_count[], ws_cl_sort[];
+
+enum {
+    PASS_KERNEL,
+    ALONE_KERNEL,
+    SPINE_KERNEL
+};
+
+static const ws_kernel_source count_source = {{"sort_count", ws_cl_sort_count, {"sort_count"}},
+                                              {"FLOAT_KEYS", "COPIES"}},
+                              pass_source = {
+                                  {"sort", ws_cl_sort, {"sort_pass", "sort_alone", "sort_spine"}},
+                                  {"FLOAT_KEYS", "VALUE_BYTES"}};
+
+/* Below this many keys for each compute unit, small tiles spread the work better. */
+#define FEW_KEYS_A_UNIT 8192
+
+typedef struct sort_plan {
+    ws_program_key key;
+    ws_program program;
+    sort_job job;
+    u32 passes, portions;
+    u64 tile_keys, portion_keys;
+} sort_plan;
+
+static ws_tile_shape choose_tile(const ws_device *dev, const ws_sort_call *call)
+{
+    const u32 bytes = ws_type_bytes(call->type) + call->value_bytes;
+    ws_tile_shape shape = bytes == 4    ? (ws_tile_shape){512, 29, 2}
+                          : bytes == 8  ? (ws_tile_shape){384, 23, 2}
+                          : bytes == 12 ? (ws_tile_shape){384, 17, 2}
+                                        : (ws_tile_shape){384, 13, 2};
+    if (call->count < (u64)dev->info.compute_units * FEW_KEYS_A_UNIT ||
+        dev->unit_shared_bytes < 128 << 10)
+        shape = (ws_tile_shape){256, bytes == 4 ? 19 : bytes == 8 ? 15 : 11, 3};
+    shape.bytes_per_item = bytes + sizeof(u16);
+    shape.bytes_per_thread = DIGITS * sizeof(u32) / 32;
+    shape.other_bytes = DIGITS * sizeof(u64);
+    return shape;
+}
+
+static ws_status prepare(ws_queue *queue, sort_plan *plan, const ws_sort_call *call)
+{
+    const u32 bits = 8 * ws_type_bytes(call->type);
+    const u64 sign = ws_type_is_signed(call->type) ? (u64)1 << (bits - 1) : 0;
+    *plan = (sort_plan){
+        .key = {&pass_source, ws_type_of_bits(call->type), .is_chained = ws_is_chained(queue),
+                .options = {ws_type_is_float(call->type), call->value_bytes}},
+        .job = {.count = call->count,
+                .flip = call->is_descending ? ~sign : sign,
+                .begin_bit = call->begin_bit,
+                .end_bit = call->end_bit,
+                .ahead = ws_queue_knob(queue, WS_KNOB_AHEAD, 0)},
+        .passes = (u32)ws_divide_up(call->end_bit - call->begin_bit, DIGIT_BITS),
+    };
+    WS_TRY(ws_fit_tile(queue, &plan->key, choose_tile(&queue->dev, call)));
+    plan->tile_keys = (u64)plan->key.block * plan->key.items;
+    if (plan->key.block < DIGITS || plan->tile_keys > MAX_SORT_TILE)
+        return ws_fail(&queue->dev.error, WS_ERR_ARGUMENT,
+                       "a sort needs blocks of %d threads or more, and tiles of %d keys or fewer",
+                       DIGITS, MAX_SORT_TILE);
+    plan->portion_keys =
+        plan->tile_keys * ws_min(MAX_PORTION_KEYS / plan->tile_keys,
+                                 ws_queue_knob(queue, WS_KNOB_PORTION, UINT32_MAX));
+    plan->portions = (u32)ws_divide_up(call->count, plan->portion_keys);
+    return ws_queue_program(queue, &plan->program, &plan->key);
+}
+
+static ws_status reserve(ws_queue *queue, sort_plan *plan, const ws_sort_call *call)
+{
+    const u64 rows = ws_divide_up(ws_min(call->count, plan->portion_keys), plan->tile_keys);
+    plan->job.rows_to_clear = plan->key.is_chained ? (u32)rows : 0;
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_KEYS, call->count * ws_type_bytes(call->type)));
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_VALUES, call->count * call->value_bytes));
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TILES,
+                            (rows + plan->job.rows_to_clear) * DIGITS * sizeof(u32)));
+    return ws_queue_reserve(queue, WS_SCRATCH_TOTALS,
+                            (u64)(plan->portions + 1) * plan->passes * DIGITS * sizeof(u64));
+}
+
+static ws_status count_digits(ws_queue *queue, const sort_plan *plan, const ws_sort_call *call)
+{
+    const ws_device *dev = &queue->dev;
+    const u32 key_bytes = ws_type_bytes(call->type), copy_bytes = key_bytes * DIGITS * sizeof(u32);
+    const u32 block = dev->info.is_gpu ? (u32)ws_min(dev->max_block, 1024) : DIGITS;
+    const u32 other_bytes = 6 * block;
+    u32 copies = dev->info.is_gpu ? 32 : 2;
+    while (copies > 1 && copies * copy_bytes + other_bytes > dev->shared_bytes)
+        copies /= 2;
+    const ws_program_key key = {&count_source,
+                                plan->key.type,
+                                .block = block,
+                                .items = dev->info.is_gpu ? 64 / key_bytes : 2,
+                                .blocks = 1,
+                                .shared_bytes = copies * copy_bytes + other_bytes,
+                                .options = {plan->key.options[0], copies}};
+    ws_program program;
+    WS_TRY(ws_queue_program(queue, &program, &key));
+
+    const u64 rounds = ws_divide_up(call->count, (u64)key.block * key.items);
+    const u64 blocks = ws_min(rounds, ws_max(dev->info.compute_units, call->count >> 30));
+    WS_TRY(ws_buffer_zero(&queue->dev, &queue->scratch[WS_SCRATCH_TOTALS],
+                          (size_t)plan->passes * DIGITS * sizeof(u64)));
+    return ws_queue_launch(queue, &key, program.kernels[0], blocks, true,
+                           WS_ARGS(WS_SCRATCH_ARG(queue, WS_SCRATCH_TOTALS),
+                                   WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES), WS_ARG(call->keys),
+                                   WS_ARG(plan->job)));
+}
+
+typedef struct key_arrays {
+    void *keys, *values;
+} key_arrays;
+
+static ws_status sort_portion(ws_queue *queue, sort_plan *plan, key_arrays to, key_arrays from)
+{
+    sort_job *job = &plan->job;
+    void *const *kernels = plan->program.kernels;
+    const u32 tiles = (u32)ws_divide_up(job->count, plan->tile_keys);
+    const ws_arg *args = WS_ARGS(WS_ARG(to.keys), WS_ARG(to.values), WS_ARG(from.keys),
+                                 WS_ARG(from.values), WS_SCRATCH_ARG(queue, WS_SCRATCH_TOTALS),
+                                 WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES), WS_ARG(*job));
+    job->counts_row = job->next_counts_row;
+    job->next_counts_row = job->rows_to_clear - job->counts_row;
+    if (!plan->key.is_chained) {
+        job->is_counting = true;
+        WS_TRY(ws_queue_launch(queue, &plan->key, kernels[PASS_KERNEL], tiles, true, args));
+        job->is_counting = false;
+        WS_TRY(ws_queue_launch(queue, &plan->key, kernels[SPINE_KERNEL], DIGITS, false,
+                               WS_ARGS(WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES), WS_ARG(tiles))));
+    }
+    return ws_queue_launch(queue, &plan->key, kernels[PASS_KERNEL], tiles, true, args);
+}
+
+ws_status ws_kernel_sort(ws_queue *queue, const ws_sort_call *call)
+{
+    if (call->count < 2 || call->begin_bit == call->end_bit)
+        return WS_OK;
+    sort_plan plan;
+    WS_TRY(prepare(queue, &plan, call));
+    if (call->count <= plan.tile_keys)
+        return ws_queue_launch(queue, &plan.key, plan.program.kernels[ALONE_KERNEL], 1, true,
+                               WS_ARGS(WS_ARG(call->keys), WS_ARG(call->values), WS_ARG(plan.job)));
+    WS_TRY(reserve(queue, &plan, call));
+    WS_TRY(count_digits(queue, &plan, call));
+
+    const key_arrays sides[2] = {{call->keys, call->values},
+                                 {queue->scratch[WS_SCRATCH_KEYS].memory.object,
+                                  queue->scratch[WS_SCRATCH_VALUES].memory.object}};
+    for (u32 pass = 0; pass < plan.passes; pass++)
+        for (u32 portion = 0; portion < plan.portions; portion++) {
+            plan.job.begin_bit = call->begin_bit + pass * DIGIT_BITS;
+            plan.job.first = portion * plan.portion_keys;
+            plan.job.count = ws_min(call->count - plan.job.first, plan.portion_keys);
+            plan.job.bases_row = portion * plan.passes + pass;
+            plan.job.next_bases_row = plan.job.bases_row + plan.passes;
+            WS_TRY(sort_portion(queue, &plan, sides[(pass + 1) % 2], sides[pass % 2]));
+        }
+    if (plan.passes % 2 == 0)
+        return WS_OK;
+    WS_TRY(ws_memory_copy(&queue->dev, call->keys, sides[1].keys,
+                          call->count * ws_type_bytes(call->type)));
+    return ws_memory_copy(&queue->dev, call->values, sides[1].values,
+                          call->count * call->value_bytes);
+}

@@ -1,0 +1,27 @@
+/* What the host tells the sort's kernels. The host and the kernels both compile this file. */
+#ifndef WS_PRIMITIVES_SORT_LAYOUT_H
+#define WS_PRIMITIVES_SORT_LAYOUT_H
+
+#define DIGIT_BITS 8
+#define DIGITS 256
+
+/* A tile's count of a digit shares a word with two marks, so a launch takes a portion of the keys.
+ */
+#define MAX_PORTION_KEYS ((1 << 30) - 1)
+/* A key's place in its tile shares 16 bits with two of its digit's. */
+#define MAX_SORT_TILE (1 << 14)
+
+typedef struct sort_job {
+    u64 first, count; /* the keys of this launch */
+    u64 flip;         /* bits to invert: the sign, and all of them to descend */
+    u32 begin_bit, end_bit;
+    /* The scratch has a row of DIGITS bases for each pass of each portion, and two tables of counts
+     * that take turns. Each launch clears the next one's. */
+    u32 bases_row, next_bases_row;
+    u32 counts_row, next_counts_row, rows_to_clear;
+    u32 is_counting; /* see chain.cl */
+    u32 ahead;       /* the tile to prefetch, counted from the block's own; 0 for none */
+    u32 unused;
+} sort_job;
+
+#endif

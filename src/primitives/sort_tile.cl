@@ -1,0 +1,213 @@
+/* Ordering one tile by one digit, stably, in shared memory.
+ *
+ * Each team holds a stretch of the tile, as ITEMS rows of a key to a lane, and has a cursor for
+ * each digit. Counting and a scan set the cursors; a key's place is then its cursor's next value.
+ *
+ * The hard part is the keys of one row that share a digit, which must keep their lanes' order. The
+ * sure way is to find them by voting, at some thirty instructions a key. An atomic add takes one,
+ * and on every chip seen it serves lanes in order, but no maker promises that. So the tile is
+ * placed by atomics, each key's origin is placed beside it, and a check of the origins proves the
+ * order. A tile that fails is placed again by voting.
+ *
+ * VALUE_BYTES   of the value that goes with each key; 0 for none */
+#ifndef WS_PRIMITIVES_SORT_TILE_CL
+#define WS_PRIMITIVES_SORT_TILE_CL
+
+#include "primitives/digits.cl"
+
+#define TILE_KEYS (BLOCK * ITEMS)
+/* A digit with more of a tile than this makes atomics queue for longer than voting takes. */
+#define CROWD (TRIAL & 2 ? TILE_KEYS : TRIAL & 4 ? 0 : TILE_KEYS / 4)
+
+#if VALUE_BYTES == 8
+typedef u64 value;
+#else
+typedef u32 value;
+#endif
+
+typedef struct sort_space {
+    u32x4 origins[TILE_KEYS / 8 + 1]; /* u16 each, and room to read past the last */
+    u64 offsets[DIGITS];              /* from a place in the tile to one in the output */
+    item keys[TILE_KEYS];
+    value values[VALUE_BYTES ? TILE_KEYS : 2];
+    u32 cursors[TEAMS][DIGITS];
+    scan_space scan;
+    u32 is_crowded, has_one_digit, is_disordered, zero;
+} sort_space;
+
+STATIC_ASSERT(the_tile_fits,
+              sizeof(sort_space) <= SHARED_BYTES && BLOCK >= DIGITS && TILE_KEYS <= MAX_SORT_TILE);
+
+typedef struct hand {
+    item keys[ITEMS];
+    value values[VALUE_BYTES ? ITEMS : 1];
+} hand;
+
+/* Where in the tile the thread's key of that row stands. */
+DEVICE u32 origin_of(u32 row)
+{
+    return (team_index() * ITEMS + row) * TEAM_THREADS + team_lane();
+}
+
+/* Leaves each team's counts in its cursors, and gives the tile's count of this thread's digit. */
+DEVICE u32 count_digits(SHARED sort_space *space, const hand *own, digit_place place)
+{
+    SHARED u32 *cursors = space->cursors[team_index()];
+    UNROLL
+    for (u32 digit = 0; digit < DIGITS; digit += TEAM_THREADS)
+        cursors[digit + team_lane()] = 0;
+    if (thread_index() == 0) {
+        space->is_crowded = space->has_one_digit = space->is_disordered = space->zero = 0;
+        space->origins[TILE_KEYS / 8] = make_u32x4(~0u, 0, 0, 0);
+    }
+    team_sync();
+    UNROLL
+    for (u32 row = 0; row < ITEMS; row++)
+        atomic_add_u32(cursors + digit_of(own->keys[row], place), 1);
+    block_sync();
+
+    u32 count = 0;
+    if (thread_index() < DIGITS) {
+        UNROLL
+        for (u32 team = 0; team < TEAMS; team++)
+            count += space->cursors[team][thread_index()];
+    }
+    return count;
+}
+
+/* Turns the counts into places, and gives the start of this thread's digit. */
+DEVICE u32 set_cursors(SHARED sort_space *space, u32 count)
+{
+    if (count > CROWD)
+        atomic_or_u32(&space->is_crowded, 1);
+    if (count == TILE_KEYS)
+        space->has_one_digit = 1;
+    u32 total;
+    const u32 start = block_scan(&total, count, &space->scan);
+    if (thread_index() < DIGITS) {
+        u32 next = start;
+        UNROLL
+        for (u32 team = 0; team < TEAMS; team++) {
+            const u32 in_team = space->cursors[team][thread_index()];
+            space->cursors[team][thread_index()] = next;
+            next += in_team;
+        }
+    }
+    block_sync();
+    return start;
+}
+
+/* After a placing, each team's cursor stands where the next team's began. */
+DEVICE void rewind_cursors(SHARED sort_space *space, u32 start)
+{
+    if (thread_index() < DIGITS) {
+        for (u32 team = TEAMS - 1; team > 0; team--)
+            space->cursors[team][thread_index()] = space->cursors[team - 1][thread_index()];
+        space->cursors[0][thread_index()] = start;
+    }
+    block_sync();
+}
+
+/* A compiler would keep every digit since the count, which takes as many registers again as the
+ * keys. Mixing in a zero that it cannot see makes it compute them again. */
+DEVICE u32 digit_again(item key, digit_place place, u32 zero)
+{
+    place.shift += FLOAT_KEYS ? 0 : zero;
+    return digit_of(FLOAT_KEYS ? key ^ ((u64)zero << 32 | zero) : key, place);
+}
+
+DEVICE void put(SHARED sort_space *space, u32 at, const hand *own, u32 row)
+{
+    space->keys[at] = own->keys[row];
+    if (VALUE_BYTES)
+        space->values[at] = own->values[row];
+}
+
+/* A few rows at a time, so that their atomics are in flight together. */
+#define ROWS_AT_ONCE (TRIAL & 8 ? 1 : 4)
+DEVICE void place_by_atomics(SHARED sort_space *space, const hand *own, digit_place place)
+{
+    const u32 zero = space->zero, origin = origin_of(0) + zero;
+    UNROLL
+    for (u32 first = 0; first < ITEMS; first += ROWS_AT_ONCE) {
+        u32 digits[ROWS_AT_ONCE], places[ROWS_AT_ONCE];
+        UNROLL
+        for (u32 i = 0; i < ROWS_AT_ONCE && first + i < ITEMS; i++) {
+            digits[i] = digit_again(own->keys[first + i], place, zero);
+            places[i] = atomic_add_u32(&space->cursors[team_index()][digits[i]], 1);
+            team_sync();
+        }
+        UNROLL
+        for (u32 i = 0; i < ROWS_AT_ONCE && first + i < ITEMS; i++) {
+            put(space, places[i], own, first + i);
+            if (!(TRIAL & 1))
+                ((SHARED u16 *)space->origins)[places[i]] =
+                    (u16)(digits[i] * MAX_SORT_TILE + origin + (first + i) * TEAM_THREADS);
+        }
+    }
+}
+
+/* Rows and teams are in order by construction, so any fault shows as a key followed by one from a
+ * few lanes earlier. Where one digit ends and another begins that can happen by chance; the digit's
+ * bits in the origins make it rare, and it costs only time. */
+DEVICE void check_origins(SHARED sort_space *space)
+{
+    u32 least_fall = ~0u;
+    UNROLL
+    for (u32 first = 0; first < TILE_KEYS / 8; first += BLOCK) {
+        const u32 i = min(first + thread_index(), (u32)TILE_KEYS / 8 - 1);
+        u32 pairs[5];
+        set_part(pairs, 0, space->origins[i]);
+        pairs[4] = space->origins[i + 1].x;
+        UNROLL
+        for (u32 j = 0; j < 4; j++) {
+            least_fall = min(least_fall, (pairs[j] & 0xffff) - (pairs[j] >> 16));
+            least_fall = min(least_fall, (pairs[j] >> 16) - (pairs[j + 1] & 0xffff));
+        }
+    }
+    if (least_fall < TEAM_THREADS)
+        atomic_or_u32(&space->is_disordered, 1);
+}
+
+DEVICE void place_by_voting(SHARED sort_space *space, const hand *own, digit_place place)
+{
+    const u32 zero = space->zero;
+    UNROLL
+    for (u32 row = 0; row < ITEMS; row++) {
+        const u32 digit = digit_again(own->keys[row], place, zero);
+        SHARED u32 *cursor = &space->cursors[team_index()][digit];
+        const u32 peers = team_match_byte(digit, space->scan.lanes);
+        const u32 at = *cursor + count_bits(peers & ((1u << team_lane()) - 1));
+        team_sync();
+        if (peers >> team_lane() == 1)
+            *cursor = at + 1;
+        put(space, at, own, row);
+        team_sync();
+    }
+}
+
+/* After set_cursors. The tile is in order once the block has synced. */
+DEVICE void place_keys(SHARED sort_space *space, const hand *own, digit_place place, u32 start)
+{
+    const bool is_crowded = space->is_crowded;
+    if (space->has_one_digit) {
+        UNROLL
+        for (u32 row = 0; row < ITEMS; row++)
+            put(space, origin_of(row), own, row);
+        return;
+    }
+    if (!is_crowded) {
+        place_by_atomics(space, own, place);
+        if (TRIAL & 1)
+            return;
+        block_sync();
+        check_origins(space);
+        block_sync();
+        if (!space->is_disordered)
+            return;
+        rewind_cursors(space, start);
+    }
+    place_by_voting(space, own, place);
+}
+
+#endif

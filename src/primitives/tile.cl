@@ -1,0 +1,36 @@
+/* A tile of items in shared memory, as scans and compactions take it. It arrives in whole lines,
+ * and each thread then reads ITEMS neighbouring 16-byte parts. With ITEMS odd, eight threads that
+ * do so together use all the banks. */
+#ifndef WS_PRIMITIVES_TILE_CL
+#define WS_PRIMITIVES_TILE_CL
+
+#include "device/collectives.cl"
+#include "primitives/items.cl"
+#include "primitives/tile_layout.h"
+
+#define THREAD_ITEMS (ITEMS * PART_ITEMS)
+#define TILE_ITEMS (BLOCK * THREAD_ITEMS)
+
+DEVICE u64 tile_begin(void)
+{
+    return (u64)block_index() * TILE_ITEMS;
+}
+
+DEVICE u32 tile_items(const tile_job *job, u64 begin)
+{
+    return begin < job->count ? (u32)min(job->count - begin, (u64)TILE_ITEMS) : 0;
+}
+
+/* Starts to load this block's tile of an array, and asks for a later block's. */
+DEVICE void load_tile(SHARED u32x4 *to, const GLOBAL void *array, u32 bytes_each,
+                      const tile_job *job)
+{
+    const GLOBAL u8 *bytes = (const GLOBAL u8 *)array;
+    block_load(to, bytes + tile_begin() * bytes_each, tile_items(job, tile_begin()) * bytes_each,
+               BLOCK);
+    const u64 later = tile_begin() + (u64)job->ahead * TILE_ITEMS;
+    if (job->ahead && thread_index() == 0)
+        prefetch_range(bytes + later * bytes_each, tile_items(job, later) * bytes_each);
+}
+
+#endif
