@@ -17,9 +17,11 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# The bundle keeps its libraries in lib/, beside the programs, and they find each other there.
-set(CMAKE_BUILD_RPATH "$ORIGIN/lib;$ORIGIN")
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# The bundle keeps its libraries in lib/, beside the programs. Only the older kind of run path serves
+# for the libraries that those need in turn.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/lib;$ORIGIN")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_link_options(LINKER:--disable-new-dtags)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(

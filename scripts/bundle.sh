@@ -15,10 +15,16 @@ cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"
 cp scripts/demo.sh "$bundle/scripts"
 cp scripts/bundle.mk "$bundle/Makefile"
 
+runtimes='/(libc|libm|libdl|libpthread|libresolv|librt|libstdc\+\+|libgcc_s)\.so'
 # The OpenCL loader is opened at run time, so ldd does not show it.
 {
     ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }'
     compgen -G '/usr/lib*/*/libOpenCL.so.1' | head -n 1 || true
-} | sort -u | grep -vE '/(libc|libm|libdl|libpthread|librt|libstdc\+\+|libgcc_s)\.so' | xargs cp -L -t "$bundle/lib"
+} | sort -u | grep -vE "$runtimes" | xargs cp -L -t "$bundle/lib"
+
+if ldd "$bundle/warpsift" | grep '=>' | grep -vE "$runtimes|/bundle/lib/"; then
+    echo "The bundle would look for those libraries outside itself." >&2
+    exit 1
+fi
 
 echo "$bundle: $(du -sh "$bundle" | cut -f1)"
