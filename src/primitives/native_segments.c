@@ -1,0 +1,188 @@
+/* Segmented reduce, SpMV and load-balancing search on the CPU, by merge path (Merrill and Garland,
+ * 2016): a step is an item or a segment's end, and every chunk has as many steps.
+ *
+ * Only the first segment that ends in a chunk can have begun earlier. Those are finished last. */
+#include "primitives/native_items.h"
+
+/* Shorter segments are not worth a call of ws_native_fold. */
+#define LEAST_FOLD_ITEMS 32
+
+static inline u64 offset_at(const ws_segments *segments, u64 segment)
+{
+    return ws_bits_at(segments->offsets, segment, ws_type_bytes(segments->offset_type));
+}
+
+static u64 count_steps(const ws_segments *segments)
+{
+    return segments->count ? segments->count + offset_at(segments, segments->count) : 0;
+}
+
+/* How many segments end within that many steps. */
+static u64 ends_within(const ws_segments *segments, u64 steps)
+{
+    u64 low = 0, high = segments->count;
+    while (low < high) {
+        const u64 middle = high - (high - low) / 2;
+        if (offset_at(segments, middle) + middle <= steps)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+typedef struct path_chunk {
+    ws_span ends, items;
+} path_chunk;
+
+static path_chunk path_chunk_at(const ws_segments *segments, u64 chunk)
+{
+    const ws_span steps = ws_chunk_at(chunk, count_steps(segments));
+    const ws_span ends = {ends_within(segments, steps.begin), ends_within(segments, steps.end)};
+    return (path_chunk){ends, {steps.begin - ends.begin, steps.end - ends.end}};
+}
+
+/* ---- Segmented reduce and SpMV */
+
+/* What a chunk leaves unfinished at each end. */
+typedef struct loose_ends {
+    ws_span ends;
+    ws_total first; /* its part of the first segment that ends in it */
+    ws_total last;  /* its part of the segment that goes on past it */
+} loose_ends;
+
+typedef struct segments_work {
+    const ws_segments_call *call;
+    loose_ends *loose;
+} segments_work;
+
+WS_GENERIC double product_at(const ws_segments_call *call, u64 i, u32 column_bytes, ws_type type)
+{
+    return ws_real_at(call->in, i, type) *
+           ws_real_at(call->x, ws_bits_at(call->columns, i, column_bytes), type);
+}
+
+WS_GENERIC ws_total reduce_part(const ws_segments_call *call, ws_span span, u32 column_bytes,
+                                ws_op op, ws_type type)
+{
+    ws_total total = ws_no_total(op, type);
+    u64 i = span.begin;
+    if (column_bytes) {
+        for (; i + 1 < span.end; i += 2)
+            total.sum += product_at(call, i, column_bytes, type) +
+                         product_at(call, i + 1, column_bytes, type);
+        if (i < span.end)
+            total.sum += product_at(call, i, column_bytes, type);
+        return total;
+    }
+    if (span.end - i >= LEAST_FOLD_ITEMS)
+        return ws_native_fold(call->in, span, op, type);
+    for (; i < span.end; i++)
+        total = ws_combine(total, ws_item_at(call->in, i, op, type), op, type);
+    return total;
+}
+
+WS_GENERIC void write_result(const ws_segments_call *call, u64 segment, ws_total total,
+                             u32 column_bytes, ws_op op, ws_type type)
+{
+    if (column_bytes)
+        total.sum *= call->alpha;
+    if (column_bytes && call->beta != 0)
+        total.sum += call->beta * ws_real_at(call->out, segment, type);
+    ws_set_item(call->out, segment, total, op, type);
+}
+
+WS_GENERIC void reduce_parts(ws_segments_call call, loose_ends *loose, path_chunk own,
+                             u32 column_bytes, ws_op op, ws_type type)
+{
+    ws_span part = {.end = own.items.begin};
+    for (u64 segment = own.ends.begin; segment <= own.ends.end; segment++) {
+        const bool goes_on = segment == own.ends.end;
+        part =
+            (ws_span){part.end, goes_on ? own.items.end : offset_at(&call.segments, segment + 1)};
+        const ws_total total = reduce_part(&call, part, column_bytes, op, type);
+        if (goes_on)
+            loose->last = total;
+        else if (segment == own.ends.begin)
+            loose->first = total;
+        else
+            write_result(&call, segment, total, column_bytes, op, type);
+    }
+}
+
+static void reduce_chunk(void *argument, u64 chunk, u32 thread)
+{
+    (void)thread;
+    const segments_work *work = argument;
+    const ws_segments_call *call = work->call;
+    const path_chunk own = path_chunk_at(&call->segments, chunk);
+    loose_ends *loose = &work->loose[chunk];
+    loose->ends = own.ends;
+    if (call->column_bytes == 0)
+        WS_FOR_OP_AND_TYPE(call->op, call->type, reduce_parts, *call, loose, own, 0);
+    else if (call->column_bytes == 4 && call->type == WS_F32)
+        reduce_parts(*call, loose, own, 4, WS_SUM, WS_F32);
+    else if (call->column_bytes == 4)
+        reduce_parts(*call, loose, own, 4, WS_SUM, WS_F64);
+    else if (call->type == WS_F32)
+        reduce_parts(*call, loose, own, 8, WS_SUM, WS_F32);
+    else
+        reduce_parts(*call, loose, own, 8, WS_SUM, WS_F64);
+}
+
+ws_status ws_native_reduce_segments(ws_queue *queue, const ws_segments_call *call)
+{
+    const u64 steps = count_steps(&call->segments), chunks = ws_divide_up(steps, WS_CHUNK_ITEMS);
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TOTALS, chunks * sizeof(loose_ends)));
+    segments_work work = {call, queue->scratch[WS_SCRATCH_TOTALS].memory.object};
+    WS_TRY(ws_native_run(queue, reduce_chunk, &work, chunks, ws_native_threads(queue, steps)));
+
+    const ws_op op = call->op;
+    const ws_type type = call->type;
+    ws_total open = ws_no_total(op, type);
+    for (u64 chunk = 0; chunk < chunks; chunk++) {
+        const loose_ends *loose = &work.loose[chunk];
+        if (loose->ends.begin < loose->ends.end) {
+            write_result(call, loose->ends.begin, ws_combine(open, loose->first, op, type),
+                         call->column_bytes, op, type);
+            open = ws_no_total(op, type);
+        }
+        open = ws_combine(open, loose->last, op, type);
+    }
+    return WS_OK;
+}
+
+/* ---- Load-balancing search */
+
+WS_GENERIC void label_items(ws_balance_call call, path_chunk own, u32 bytes)
+{
+    const void *offsets = call.segments.offsets;
+    for (u64 segment = own.ends.begin, begin = own.items.begin; begin < own.items.end; segment++) {
+        const u64 first = ws_bits_at(offsets, segment, bytes);
+        const u64 end = ws_min(ws_bits_at(offsets, segment + 1, bytes), own.items.end);
+        for (u64 i = begin; call.segment_of && i < end; i++)
+            ws_set_bits(call.segment_of, i, bytes, segment);
+        for (u64 i = begin; call.rank_of && i < end; i++)
+            ws_set_bits(call.rank_of, i, bytes, i - first);
+        begin = end;
+    }
+}
+
+static void label_chunk(void *argument, u64 chunk, u32 thread)
+{
+    (void)thread;
+    const ws_balance_call *call = argument;
+    const path_chunk own = path_chunk_at(&call->segments, chunk);
+    if (ws_type_bytes(call->segments.offset_type) == 4)
+        label_items(*call, own, 4);
+    else
+        label_items(*call, own, 8);
+}
+
+ws_status ws_native_balance(ws_queue *queue, const ws_balance_call *call)
+{
+    const u64 steps = count_steps(&call->segments);
+    ws_balance_call work = *call;
+    return ws_native_run(queue, label_chunk, &work, ws_divide_up(steps, WS_CHUNK_ITEMS),
+                         ws_native_threads(queue, steps));
+}
