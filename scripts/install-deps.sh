@@ -34,6 +34,8 @@ for group in "$@"; do
         need libcmocka-dev has_library cmocka
         need libssl-dev has_library libcrypto
         need python3-pytest has_module pytest
+        need python3-numpy has_module numpy
+        need python3-scipy has_module scipy
         ;;
     test)
         need pocl-opencl-icd has_file '/etc/OpenCL/vendors/pocl*.icd'

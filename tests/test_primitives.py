@@ -1,0 +1,324 @@
+"""The primitives' results. Every kernel takes PoCL seconds to compile, so the whole matrix of types
+and operators runs on the cpu back end and on GPUs, and PoCL gets a covering set on tiny tiles."""
+
+from ctypes import byref, c_uint64
+
+import numpy as np
+import primitives_checks as checks
+import pytest
+from conftest import require
+from primitives import (
+    AFFINE,
+    COMPARISONS,
+    FLOATS,
+    INTEGERS,
+    NO_INDEX,
+    OPS,
+    TYPES,
+    Queue,
+    Refusal,
+    library,
+    queue_on,
+)
+from primitives_checks import assert_same
+
+# Python cannot load the library that is built with sanitizers.
+pytestmark = pytest.mark.heavy
+
+each_type = pytest.mark.parametrize("dtype", TYPES)
+each_float = pytest.mark.parametrize("dtype", FLOATS)
+each_op = pytest.mark.parametrize("op", OPS)
+each_value = pytest.mark.parametrize("value_type", [None, "f4", "i8"])
+
+
+def pytest_generate_tests(metafunc):
+    if "fast" in metafunc.fixturenames:
+        names = ["cuda", "opencl"] if metafunc.config.getoption("--gpu") else ["cpu"]
+        metafunc.parametrize("fast", names, indirect=True)
+
+
+@pytest.fixture
+def fast(request):
+    """Every back end that can afford the whole matrix."""
+    return require(request.param)
+
+
+@pytest.fixture
+def queue(fast):
+    return queue_on(fast, "threads=3" if fast.backend == "cpu" else "")
+
+
+# ---- The matrix
+
+
+@each_op
+@each_type
+def test_reduce(queue, dtype, op):
+    checks.check_reduce(queue, dtype, op)
+    if op != "sum":
+        checks.check_arg_reduce(queue, dtype, op)
+
+
+@pytest.mark.parametrize("mark_bytes", [0, 1, 4, 8])
+@each_op
+@each_type
+def test_scan(queue, dtype, op, mark_bytes):
+    kind = "i" if op == "min" and mark_bytes > 1 else "u"
+    checks.check_scan(queue, dtype, op, mark_bytes and f"{kind}{mark_bytes}")
+
+
+@each_type
+def test_compact(queue, dtype):
+    checks.check_compact(queue, dtype)
+
+
+@pytest.mark.parametrize("comparison", COMPARISONS)
+@each_type
+def test_compact_if(queue, dtype, comparison):
+    checks.check_compact_if(queue, dtype, comparison)
+
+
+@each_value
+@each_type
+def test_sort(queue, dtype, value_type):
+    checks.check_sort(queue, dtype, value_type)
+    if dtype in INTEGERS:
+        checks.check_sort_bits(queue, dtype, value_type, [300, 20_011])
+
+
+@pytest.mark.parametrize("offset_bytes", [4, 8])
+@each_op
+@each_type
+def test_segmented_reduce(queue, dtype, op, offset_bytes):
+    checks.check_segmented_reduce(queue, dtype, op, f"{'i' if op == 'min' else 'u'}{offset_bytes}")
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_load_balance(queue, dtype):
+    checks.check_load_balance(queue, dtype)
+
+
+@pytest.mark.parametrize(
+    ("offset_type", "column_type"), [("i4", "i4"), ("u4", "u8"), ("i8", "u4"), ("u8", "i8")]
+)
+@each_float
+def test_spmv(queue, dtype, offset_type, column_type):
+    checks.check_spmv(queue, dtype, offset_type, column_type)
+
+
+def check_every_call(queue, counts):
+    checks.check_reduce(queue, "i4", "sum", counts)
+    checks.check_arg_reduce(queue, "f4", "max", counts)
+    for mark_type in (None, "u1", "u4"):
+        checks.check_scan(queue, "u4", "sum", mark_type, counts)
+    checks.check_compact(queue, "u4", counts)
+    checks.check_sort(queue, "u4", "u4", counts)
+    checks.check_segmented_reduce(queue, "u4", "sum", "u4", counts)
+    checks.check_load_balance(queue, "i4", counts)
+    checks.check_spmv(queue, "f4", "i4", "i4", counts)
+
+
+def test_the_host_queue(fast):
+    check_every_call(queue_on(fast, is_host=True), [0, 1, 40_001])
+
+
+# ---- Tiny tiles, so that small inputs reach every level of the kernels
+
+TINY, TINY_SORT = "block=32,items=1", "block=256,items=2,portion=5"
+COVER = {
+    "arg-max": (TINY, checks.check_arg_reduce, "f4", "max"),
+    "scan by key, chained": (f"{TINY},chained=1", checks.check_scan, "f4", "sum", "i8"),
+    "compact": (f"{TINY},chained=0", checks.check_compact, "u4"),
+    "sort pairs, chained": (f"{TINY_SORT},chained=1", checks.check_sort, "f4", "u4"),
+    "load balance": (TINY, checks.check_load_balance, "i4"),
+    "spmv": (TINY, checks.check_spmv, "f8", "i4", "i4"),
+}
+# The other way of handing totals on. Without a GPU, Oclgrind runs these kernels.
+GPU_COVER = {
+    "scan by key": (f"{TINY},chained=0", checks.check_scan, "f4", "sum", "i8"),
+    "compact, chained": (f"{TINY},chained=1", checks.check_compact, "u4"),
+    "sort pairs": (f"{TINY_SORT},chained=0", checks.check_sort, "f4", "u4"),
+    "sort keys": (f"{TINY_SORT},chained=0", checks.check_sort, "i8", None),
+}
+
+
+def cover(target, knobs, check, *args):
+    check(queue_on(target, "threads=2" if target.backend == "cpu" else knobs), *args)
+
+
+@pytest.mark.parametrize("case", COVER)
+def test_tiny_tiles(target, case):
+    cover(target, *COVER[case])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("case", GPU_COVER)
+def test_more_tiny_tiles(kernels, case):
+    cover(kernels, *GPU_COVER[case])
+
+
+# ---- A user's operator
+
+USER_CALLS = {
+    "reduce": (checks.check_reduce,),
+    "scan": (checks.check_scan,),
+    "segmented scan": (checks.check_scan, "u1"),
+    "segmented reduce": (checks.check_segmented_reduce, "i8"),
+}
+
+
+@pytest.mark.parametrize("call", USER_CALLS)
+def test_an_operator_that_does_not_commute(kernels, call):
+    check, *args = USER_CALLS[call]
+    # A reduce shares the unchained scan's kernel.
+    check(queue_on(kernels, f"{TINY},chained={int(call == 'segmented scan')}"), "u8", AFFINE, *args)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("call", [*USER_CALLS, "scan by key"])
+def test_that_operator_on_the_usual_tiles(kernels, call):
+    check, *args = USER_CALLS.get(call, (checks.check_scan, "u4"))
+    check(queue_on(kernels), "u8", AFFINE, *args)
+
+
+def test_a_bad_operator_is_named_and_the_queue_goes_on(kernels):
+    queue, maps = queue_on(kernels, f"{TINY},chained=0"), np.array([2 << 32 | 1, 3 << 32 | 5], "u8")
+    with pytest.raises(Refusal, match="status 2: is the operator valid.*nonsense"):
+        queue.scan(maps, ("a + nonsense", "0"))
+    for text in ("", "a +\nb", "a + b \\", "a" * 1024):
+        with pytest.raises(Refusal, match="status 2: the expression must be one line"):
+            queue.op((text, "0"))
+    assert queue.op(AFFINE).value == queue.op(AFFINE).value
+    assert queue.reduce(maps, AFFINE) == 6 << 32 | 8
+
+
+def test_the_cpu_back_end_says_that_it_has_no_operators(cpu):
+    with pytest.raises(Refusal, match="status 4: .*use cuda or opencl"):
+        queue_on(cpu).op(AFFINE)
+
+
+# ---- Cases that other libraries have got wrong
+
+
+@each_float
+def test_infinities_and_nothing(queue, dtype):
+    assert queue.arg_reduce(np.array([-np.inf], dtype), "max") == (0, -np.inf)
+    assert queue.arg_reduce(np.full(10, np.inf, dtype), "min") == (0, np.inf)
+    assert queue.reduce(np.full(10, np.inf, dtype), "min") == np.inf
+    assert queue.arg_reduce(np.zeros(0, dtype), "max") == (NO_INDEX, -np.inf)
+
+
+@pytest.mark.parametrize("op", ["min", "max"])
+@each_float
+def test_the_first_nan_wins_at_every_length(queue, dtype, op):
+    assert queue.arg_reduce(np.full(16, np.nan, dtype), op)[0] == 0
+    for count in (4, 8, 33, 1000, 5000, 300_000):
+        items = np.resize(np.array([1, -np.nan, 3, np.nan], dtype), count)
+        index, value = queue.arg_reduce(items, op)
+        assert index == 1
+        assert_same(value, items[1:2])
+        assert_same(queue.reduce(items, op), items[1:2])
+
+
+@each_float
+def test_float_sums_repeat_bit_for_bit(queue, dtype):
+    count = 250_000
+    offsets = checks.make_offsets(queue.rng, count, "power law").astype("i4")
+    columns, y = np.arange(count, dtype="i4"), np.zeros(offsets.size - 1, dtype)
+    for items in (np.full(count, 0.1, dtype), queue.rng.random(count).astype(dtype)):
+        exact = np.cumsum(items, dtype=np.longdouble)
+        by_row = np.diff(np.concatenate([[0], exact])[offsets])
+        for call, args, expected in [
+            (queue.reduce, (items, "sum"), exact[-1:]),
+            (queue.scan, (items, "sum"), exact),
+            (queue.scan, (items, "sum", False, np.zeros(count, "u1")), exact),
+            (queue.segmented_reduce, (items, offsets, "sum"), by_row),
+            (queue.spmv, (offsets, columns, items, np.ones(count, dtype), y), by_row),
+        ]:
+            first = call(*args)
+            assert np.allclose(first, expected, 1e-3 if dtype == "f4" else 1e-9, 0), call
+            for _ in range(3):
+                assert_same(call(*args), first, call)
+
+
+@pytest.mark.parametrize("copies", [1, 5000])
+@each_float
+def test_zeros_tie_and_nans_go_last(queue, dtype, copies):
+    keys = np.repeat(np.array([np.nan, 0.0, -0.0, -np.nan, -np.inf, np.inf], dtype), copies)
+    places = np.arange(keys.size, dtype="u4")
+    for descending, order in [(False, [4, 1, 2, 5, 0, 3]), (True, [0, 3, 5, 1, 2, 4])]:
+        found_keys, found = queue.sort(keys, places, descending)
+        assert_same(found, places.reshape(6, copies)[order].ravel())
+        assert_same(found_keys, keys[found])
+
+
+def product(queue, offsets, columns, values, x, y, beta=0):
+    indices, numbers = (offsets, columns), (values, x, y)
+    arrays = [np.array(each, "i4") for each in indices] + [np.array(each, "f4") for each in numbers]
+    return queue.spmv(*arrays, 1, beta).tolist()
+
+
+def test_tiny_and_empty_inputs(queue):
+    assert queue.segmented_reduce(np.ones(24, "u4"), np.array([0, 24], "u4"), "sum") == 24
+    assert product(queue, [0, 0], [], [], [7], [np.nan]) == [0]
+    assert product(queue, range(6), range(5), [1] * 5, range(5), [9] * 5) == [0, 1, 2, 3, 4]
+
+
+def test_y_is_read_only_if_beta_is_not_zero(queue):
+    assert product(queue, [0, 1, 1], [0], [1], [2, 3], [np.nan, np.nan]) == [2, 0]
+    assert product(queue, [0, 3], [2, 0, 1], [1, 2, 3], [4, 5, 6], [100], beta=1) == [129]
+    assert product(queue, [0, 1, 1, 2], [0, 0], [2, 3], [5], [1, 2, 3], beta=1) == [11, 2, 18]
+
+
+BAD_MATRICES = [
+    ([0, 1, 2, 3], [1, 99, 4], r"columns\[1\] is 99, but the matrix has 5 columns"),
+    ([0, 1, 2, 3], [1, 2, 5], r"columns\[2\] is 5,"),
+    ([0, 1, 2, 3], [-1, 2, 4], r"columns\[0\] is -1,"),
+    ([1, 1, 2, 3], [1, 2, 4], r"offsets\[0\] is 1, but must be 0"),
+    ([0, 2, 1, 3], [1, 2, 4], r"offsets\[2\] is 1,"),
+    ([0, 1, 2, 4], [1, 2, 4], r"offsets\[3\] is 4,"),
+]
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_a_bad_index_is_named(backend, dtype):
+    queue, host = queue_on(backend), queue_on(backend, is_host=True)
+    values, x = np.ones(3, "f4"), np.ones(5, "f4")
+    for offsets, columns, complaint in BAD_MATRICES:
+        arrays = np.array(offsets, dtype), np.array(columns, dtype), values
+        with pytest.raises(Refusal, match=complaint):
+            queue.call("check_csr", byref(queue.csr(*arrays, x.size)))
+        with pytest.raises(Refusal, match=complaint):
+            host.spmv(*arrays, x, values)
+    unused = queue.csr(np.array([0, 1, 2, 2], dtype), np.array([1, 4, 99], dtype), values, x.size)
+    queue.call("check_csr", byref(unused))
+
+    offsets = np.arange(600_000, dtype=dtype)
+    queue.call("check_segments", byref(queue.segments(offsets, offsets.size)))
+    offsets[1 << 19] -= 2
+    with pytest.raises(Refusal, match=r"offsets\[524288\] is 524286,"):
+        queue.call("check_segments", byref(queue.segments(offsets, offsets.size)))
+
+
+# ---- Scratch
+
+
+def test_a_repeated_call_takes_no_more_scratch(fast):
+    with Queue(fast) as queue:
+        check_every_call(queue, [70_001])
+        held = queue.scratch_bytes()
+        queue.rng = np.random.default_rng(0)
+        check_every_call(queue, [70_001])
+        assert queue.scratch_bytes() == held > 0
+
+
+@pytest.mark.parametrize(("dtype", "value_type"), [("u4", None), ("u8", "u4")])
+def test_a_sort_keeps_within_its_scratch(fast, dtype, value_type):
+    with Queue(fast) as queue:
+        for count in (10, 30_000, 3_000_000):
+            keys = np.arange(count, 0, -1, dtype)
+            values = keys.astype(value_type) if value_type else None
+            assert_same(queue.sort(keys, values)[0], keys[::-1].copy())
+            item_bytes = keys.itemsize + (values.itemsize if value_type else 0)
+            bound = library().ws_sort_scratch_bytes(c_uint64(count), c_uint64(item_bytes))
+            assert queue.scratch_bytes() <= bound <= count * item_bytes * 1.15 + 2**20
