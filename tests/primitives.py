@@ -154,7 +154,10 @@ class Queue:
         # Nothing in Python can interrupt a kernel that hangs.
         if self.backend != "cpu":
             faulthandler.dump_traceback_later(TIMEOUT, exit=True, file=sys.__stderr__)
+        # This halves PoCL's time to compile, which is most of what its tests take.
+        os.environ["POCL_EXTRA_BUILD_FLAGS"] = "-cl-opt-disable"
         status = getattr(library(), f"ws_{name}")(self.handle, *args)
+        del os.environ["POCL_EXTRA_BUILD_FLAGS"]
         faulthandler.cancel_dump_traceback_later()
         self.check(status)
 

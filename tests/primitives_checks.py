@@ -6,8 +6,8 @@ import itertools
 import numpy as np
 from primitives import AFFINE, NO_INDEX, POISON, poison
 
-# The cpu back end has no tiles, but changes its ways at powers of two.
-CPU_SIZES = [0, 1, 2, 15, 16, 17, 63, 64, 65, 255, 256, 257, 4095, 4096, 4097, 2**16 + 1, 200_003]
+# Either side of the cpu back end's vectors and chunks. It starts threads only for many more.
+CPU_SIZES = [0, 1, 2, 7, 8, 9, 33, 513, 2**14 - 1, 2**14, 2**14 + 1, 2**15 + 77]
 # With tiles this small, a sweep can go past a whole block of them.
 TINY_TILE = 512
 
@@ -65,7 +65,9 @@ def make_keys(rng, count, dtype, kind):
         for _ in range(3):
             keys &= random_bits(rng, count, keys.dtype)
     keys = keys.view(dtype)
-    return {"sorted": np.sort, "reversed": lambda k: np.sort(k)[::-1].copy()}.get(kind, np.copy)(keys)
+    return {"sorted": np.sort, "reversed": lambda k: np.sort(k)[::-1].copy()}.get(kind, np.copy)(
+        keys
+    )
 
 
 def make_items(rng, count, dtype, op, turn):
@@ -75,7 +77,9 @@ def make_items(rng, count, dtype, op, turn):
         return random_bits(rng, count, dtype) | np.uint64(1 << 32)
     if op == "sum":
         is_float = dtype.kind == "f"
-        return rng.integers(-7, 9, count).astype(dtype) if is_float else random_bits(rng, count, dtype)
+        return (
+            rng.integers(-7, 9, count).astype(dtype) if is_float else random_bits(rng, count, dtype)
+        )
     away = 1 if op == "min" else -1
     if turn % 3 == 0:  # a slope, with many ties: the winner keeps changing
         slope = (np.arange(count) + rng.integers(0, 99, count)) // 16 - count // 32

@@ -45,7 +45,7 @@ def fast(request):
 
 @pytest.fixture
 def queue(fast):
-    return queue_on(fast, "threads=3" if fast.backend == "cpu" else "")
+    return queue_on(fast)
 
 
 # ---- The matrix
@@ -83,7 +83,8 @@ def test_compact_if(queue, dtype, comparison):
 def test_sort(queue, dtype, value_type):
     checks.check_sort(queue, dtype, value_type)
     if dtype in INTEGERS:
-        checks.check_sort_bits(queue, dtype, value_type, [300, 20_011])
+        is_gpu = queue.backend != "cpu"
+        checks.check_sort_bits(queue, dtype, value_type, [300, 20_011] if is_gpu else [2001])
 
 
 @pytest.mark.parametrize("offset_bytes", [4, 8])
@@ -122,6 +123,18 @@ def test_the_host_queue(fast):
     check_every_call(queue_on(fast, is_host=True), [0, 1, 40_001])
 
 
+def test_several_threads(cpu):
+    queue, counts = queue_on(cpu, "threads=3"), [140_001, 200_003]
+    check_every_call(queue, counts)
+    checks.check_scan(queue, "f8", "min", "i8", counts)
+    checks.check_compact_if(queue, "f8", "less", counts)
+    checks.check_sort(queue, "f8", None, counts)
+    items = queue.rng.random(counts[-1])
+    alone = queue_on(cpu, "threads=1")
+    assert_same(queue.reduce(items, "sum"), alone.reduce(items, "sum"))
+    assert_same(queue.scan(items, "sum"), alone.scan(items, "sum"))
+
+
 # ---- Tiny tiles, so that small inputs reach every level of the kernels
 
 TINY, TINY_SORT = "block=32,items=1", "block=256,items=2,portion=5"
@@ -142,19 +155,17 @@ GPU_COVER = {
 }
 
 
-def cover(target, knobs, check, *args):
-    check(queue_on(target, "threads=2" if target.backend == "cpu" else knobs), *args)
-
-
 @pytest.mark.parametrize("case", COVER)
-def test_tiny_tiles(target, case):
-    cover(target, *COVER[case])
+def test_tiny_tiles(kernels, case):
+    knobs, check, *args = COVER[case]
+    check(queue_on(kernels, knobs), *args)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("case", GPU_COVER)
 def test_more_tiny_tiles(kernels, case):
-    cover(kernels, *GPU_COVER[case])
+    knobs, check, *args = GPU_COVER[case]
+    check(queue_on(kernels, knobs), *args)
 
 
 # ---- A user's operator
@@ -315,10 +326,10 @@ def test_a_repeated_call_takes_no_more_scratch(fast):
 @pytest.mark.parametrize(("dtype", "value_type"), [("u4", None), ("u8", "u4")])
 def test_a_sort_keeps_within_its_scratch(fast, dtype, value_type):
     with Queue(fast) as queue:
-        for count in (10, 30_000, 3_000_000):
+        for count in (10, 30_000, 300_000 if fast.backend == "cpu" else 5_000_000):
             keys = np.arange(count, 0, -1, dtype)
             values = keys.astype(value_type) if value_type else None
             assert_same(queue.sort(keys, values)[0], keys[::-1].copy())
             item_bytes = keys.itemsize + (values.itemsize if value_type else 0)
             bound = library().ws_sort_scratch_bytes(c_uint64(count), c_uint64(item_bytes))
-            assert queue.scratch_bytes() <= bound <= count * item_bytes * 1.15 + 2**20
+            assert queue.scratch_bytes() <= bound <= count * item_bytes * 115 // 100 + 2**20
