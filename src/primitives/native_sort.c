@@ -1,40 +1,210 @@
-/* Radix sort on the CPU, a byte at a time from the lowest. */
-#include "primitives/native_items.h"
+/* Stable radix sort on the CPU.
+ *
+ * A piece too large for the cache is split into buckets by the highest digit in which its keys
+ * differ, going from the caller's arrays to a spare copy or back. Buckets are sorted the same way
+ * until they fit, and native_sort_cache.c finishes them into the caller's arrays. So random keys
+ * go through main memory twice, whatever their length, and a piece that is in order is only copied.
+ *
+ * All threads share the split of a large piece; a small one is a task for one thread. */
+#include "primitives/native_sort.h"
 
-static u32 digit_of(const ws_sort_call *call, u64 key, u32 bit)
+#define MIN_DIGIT_BITS 8
+
+typedef struct sorter {
+    ws_queue *queue;
+    ws_sort_form form;
+    ws_pairs home, spare;
+    u64 stage_items;
+} sorter;
+
+typedef struct piece {
+    ws_span span;
+    bool is_in_spare;
+    u32 top_bit;         /* its ranks agree from here up */
+    ws_sort_room *rooms; /* one for each thread */
+    u32 threads;
+} piece;
+
+/* Each thread takes an equal part of the piece. */
+typedef struct split {
+    const sorter *sort;
+    piece whole;
+    ws_digit digit;
+    u64 starts[WS_MAX_DIGITS + 1]; /* of the buckets */
+} split;
+
+static ws_status sort_piece(const sorter *sort, piece whole);
+
+static u64 length_of(ws_span span)
 {
-    const u64 sign = (u64)1 << (8 * ws_type_bytes(call->type) - 1);
-    if (ws_type_is_float(call->type)) {
-        const u64 size = key & ~sign, infinity = ws_bits_of(INFINITY, call->type);
-        key = size > infinity ? UINT64_MAX : key & sign ? infinity - size : infinity + size;
+    return span.end - span.begin;
+}
+
+static ws_pairs pairs_at(const sorter *sort, bool is_in_spare, u64 i)
+{
+    return ws_pairs_from(is_in_spare ? sort->spare : sort->home, i, sort->form);
+}
+
+static ws_span part_at(const split *work, u64 part)
+{
+    const ws_span all = work->whole.span;
+    return (ws_span){all.begin + length_of(all) * part / work->whole.threads,
+                     all.begin + length_of(all) * (part + 1) / work->whole.threads};
+}
+
+static ws_status for_each_part(split *work, ws_task *run)
+{
+    return ws_native_run(work->sort->queue, run, work, work->whole.threads, work->whole.threads);
+}
+
+/* Parts overlap by a key here, so that together they see every neighbouring pair. */
+static void survey_part(void *argument, u64 part, u32 thread)
+{
+    (void)thread;
+    const split *work = argument;
+    ws_span own = part_at(work, part);
+    own.begin -= part > 0;
+    work->whole.rooms[part].survey =
+        ws_survey_keys(pairs_at(work->sort, work->whole.is_in_spare, own.begin), length_of(own),
+                       work->whole.top_bit, &work->sort->form);
+}
+
+static void copy_part_home(void *argument, u64 part, u32 thread)
+{
+    (void)thread;
+    const split *work = argument;
+    const ws_span own = part_at(work, part);
+    ws_copy_pairs(pairs_at(work->sort, false, own.begin), pairs_at(work->sort, true, own.begin),
+                  length_of(own), work->sort->form);
+}
+
+static void count_part(void *argument, u64 part, u32 thread)
+{
+    (void)thread;
+    const split *work = argument;
+    const ws_span own = part_at(work, part);
+    ws_count_digits(&work->whole.rooms[part],
+                    pairs_at(work->sort, work->whole.is_in_spare, own.begin), length_of(own),
+                    work->digit, &work->sort->form);
+}
+
+static void deal_part(void *argument, u64 part, u32 thread)
+{
+    (void)thread;
+    const split *work = argument;
+    const ws_span own = part_at(work, part);
+    ws_deal_pairs(&work->whole.rooms[part], pairs_at(work->sort, !work->whole.is_in_spare, 0),
+                  pairs_at(work->sort, work->whole.is_in_spare, own.begin), length_of(own),
+                  work->digit, &work->sort->form);
+}
+
+/* Enough bits to make buckets of half a stage or less. */
+static ws_digit choose_digit(const sorter *sort, u64 count, u64 differences)
+{
+    const u32 top = ws_bit_length(differences), floor = (u32)__builtin_ctzll(sort->form.mask);
+    const u64 wanted = ws_max(ws_bit_length(2 * count / sort->stage_items), MIN_DIGIT_BITS);
+    return ws_digit_between(top - (u32)ws_min(ws_min(wanted, WS_MAX_DIGIT_BITS), top - floor), top,
+                            sort->form);
+}
+
+/* Within a bucket the parts come in order, which keeps the sort stable. */
+static void place_buckets(split *work)
+{
+    u64 place = work->starts[0] = work->whole.span.begin;
+    for (u32 nth = 0; nth <= work->digit.last; nth++) {
+        for (u32 part = 0; part < work->whole.threads; part++) {
+            ws_sort_room *room = &work->whole.rooms[part];
+            room->firsts[nth ^ work->digit.flip] = place;
+            place += room->places[nth ^ work->digit.flip];
+        }
+        work->starts[nth + 1] = place;
     }
-    key ^= ws_type_is_signed(call->type) ? sign : 0;
-    key = call->is_descending ? ~key : key;
-    return (u32)(key >> bit) & ((1u << ws_min(8, call->end_bit - bit)) - 1);
+}
+
+/* A bucket gets several threads if one alone would keep the others waiting. */
+static piece bucket_at(const split *work, u64 nth)
+{
+    const piece *whole = &work->whole;
+    const ws_span span = {work->starts[nth], work->starts[nth + 1]};
+    const u64 threads =
+        ws_min(whole->threads, ws_native_threads(work->sort->queue, length_of(span)));
+    const bool is_large = 2 * threads * length_of(span) > length_of(whole->span);
+    return (piece){span, !whole->is_in_spare, work->digit.shift, whole->rooms,
+                   is_large ? (u32)threads : 1};
+}
+
+static void sort_small_bucket(void *argument, u64 nth, u32 thread)
+{
+    const split *work = argument;
+    piece bucket = bucket_at(work, nth);
+    bucket.rooms += thread;
+    if (bucket.threads == 1)
+        sort_piece(work->sort, bucket); /* which fails only in starting threads */
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each level settles at least MIN_DIGIT_BITS */
+static ws_status sort_piece(const sorter *sort, piece whole)
+{
+    const u64 count = length_of(whole.span), begin = whole.span.begin;
+    if (count <= sort->stage_items) {
+        ws_sort_in_cache(whole.rooms, pairs_at(sort, false, begin),
+                         pairs_at(sort, whole.is_in_spare, begin), (u32)count, whole.top_bit,
+                         &sort->form);
+        return WS_OK;
+    }
+    split work = {sort, whole};
+    WS_TRY(for_each_part(&work, survey_part));
+    ws_survey survey = {0};
+    for (u32 part = 0; part < whole.threads; part++) {
+        survey.differences |= whole.rooms[part].survey.differences;
+        survey.is_mixed |= whole.rooms[part].survey.is_mixed;
+    }
+    if (!survey.is_mixed)
+        return whole.is_in_spare ? for_each_part(&work, copy_part_home) : WS_OK;
+
+    work.digit = choose_digit(sort, count, survey.differences);
+    WS_TRY(for_each_part(&work, count_part));
+    place_buckets(&work);
+    WS_TRY(for_each_part(&work, deal_part));
+    for (u32 nth = 0; nth <= work.digit.last; nth++) {
+        const piece bucket = bucket_at(&work, nth);
+        if (bucket.threads > 1)
+            WS_TRY(sort_piece(sort, bucket));
+    }
+    return ws_native_run(sort->queue, sort_small_bucket, &work, work.digit.last + 1, whole.threads);
+}
+
+/* The call's range of bits is not empty. */
+static ws_sort_form form_of(const ws_sort_call *call)
+{
+    const u32 key_bytes = ws_type_bytes(call->type);
+    const u64 sign = ws_type_is_signed(call->type) ? (u64)1 << (8 * key_bytes - 1) : 0;
+    return (ws_sort_form){call->is_descending ? ~sign : sign,
+                          UINT64_MAX >> (64 - call->end_bit) & UINT64_MAX << call->begin_bit,
+                          key_bytes, call->value_bytes, ws_type_is_float(call->type)};
 }
 
 ws_status ws_native_sort(ws_queue *queue, const ws_sort_call *call)
 {
-    const u32 bytes = ws_type_bytes(call->type), value_bytes = call->value_bytes;
-    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_KEYS, call->count * bytes));
-    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_VALUES, call->count * value_bytes));
-    void *keys = queue->scratch[WS_SCRATCH_KEYS].memory.object;
-    void *values = queue->scratch[WS_SCRATCH_VALUES].memory.object;
-    for (u32 bit = call->begin_bit; bit < call->end_bit && call->count > 1; bit += 8) {
-        u64 places[256] = {0};
-        for (u64 i = 0; i < call->count; i++)
-            places[digit_of(call, ws_bits_at(call->keys, i, bytes), bit)]++;
-        ws_counts_to_places(places, 256);
-        for (u64 i = 0; i < call->count; i++) {
-            const u64 key = ws_bits_at(call->keys, i, bytes);
-            const u64 place = places[digit_of(call, key, bit)]++;
-            ws_set_bits(keys, place, bytes, key);
-            if (value_bytes)
-                ws_set_bits(values, place, value_bytes, ws_bits_at(call->values, i, value_bytes));
-        }
-        memcpy(call->keys, keys, call->count * bytes);
-        if (value_bytes)
-            memcpy(call->values, values, call->count * value_bytes);
+    const u64 count = call->count;
+    if (count < 2 || call->begin_bit == call->end_bit)
+        return WS_OK;
+    sorter sort = {queue, form_of(call), {call->keys, call->values}};
+    const u32 item_bytes = sort.form.key_bytes + call->value_bytes;
+    sort.stage_items = WS_STAGE_BYTES / item_bytes;
+    const u64 most_rooms =
+        (ws_sort_scratch_bytes(count, item_bytes) - count * item_bytes) / sizeof(ws_sort_room);
+    const u32 threads = (u32)ws_min(ws_native_threads(queue, count), most_rooms);
+    WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TILES, threads * sizeof(ws_sort_room)));
+    if (count > sort.stage_items) {
+        WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_KEYS, count * sort.form.key_bytes));
+        WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_VALUES, count * call->value_bytes));
+        sort.spare = (ws_pairs){queue->scratch[WS_SCRATCH_KEYS].memory.object,
+                                queue->scratch[WS_SCRATCH_VALUES].memory.object};
     }
-    return WS_OK;
+    return sort_piece(&sort, (piece){{0, count},
+                                     false,
+                                     call->end_bit,
+                                     queue->scratch[WS_SCRATCH_TILES].memory.object,
+                                     threads});
 }

@@ -1,0 +1,128 @@
+/* What the parts of the CPU's sort share. native_sort.c has the plan. */
+#ifndef WS_PRIMITIVES_NATIVE_SORT_H
+#define WS_PRIMITIVES_NATIVE_SORT_H
+
+#include "primitives/native_items.h"
+
+enum {
+    WS_MAX_DIGIT_BITS = 11,
+    WS_MAX_DIGITS = 1 << WS_MAX_DIGIT_BITS,
+    WS_LINE_BYTES = 64,
+    WS_STAGE_BYTES = 384 << 10 /* the most that is sorted inside the cache */
+};
+
+typedef struct ws_pairs {
+    u8 *keys, *values;
+} ws_pairs;
+
+/* How to read pairs. WS_FOR_FORM makes the last three constants. */
+typedef struct ws_sort_form {
+    u64 flip, mask;
+    u32 key_bytes, value_bytes;
+    bool is_float;
+} ws_sort_form;
+
+/* Each calls function(..., form). The first is for a function that touches no values. */
+#define WS_FOR_KEY_FORM(form, ...) WS_FOR_KEYS_(form, 0, __VA_ARGS__)
+#define WS_FOR_FORM(form, ...)                                      \
+    ((form).value_bytes == 0   ? WS_FOR_KEYS_(form, 0, __VA_ARGS__) \
+     : (form).value_bytes == 4 ? WS_FOR_KEYS_(form, 4, __VA_ARGS__) \
+                               : WS_FOR_KEYS_(form, 8, __VA_ARGS__))
+#define WS_FOR_KEYS_(form, value_bytes, function, ...)                                          \
+    ((form).key_bytes == 4 ? (form).is_float                                                    \
+                                 ? function(__VA_ARGS__, WS_FORM_(form, 4, value_bytes, true))  \
+                                 : function(__VA_ARGS__, WS_FORM_(form, 4, value_bytes, false)) \
+     : (form).is_float ? function(__VA_ARGS__, WS_FORM_(form, 8, value_bytes, true))            \
+                           : function(__VA_ARGS__, WS_FORM_(form, 8, value_bytes, false)))
+#define WS_FORM_(form, ...) ((ws_sort_form){(form).flip, (form).mask, __VA_ARGS__})
+
+/* A number that rises as the key does. For floats it runs from 0 at -inf, through one number for
+ * both zeros, to all ones for every NaN. */
+WS_GENERIC u64 ws_unflipped_rank(u64 key, ws_sort_form form)
+{
+    if (!form.is_float)
+        return key;
+    const u32 sign_bit = 8 * form.key_bytes - 1;
+    const u64 infinity = ws_bits_of(INFINITY, form.key_bytes == 4 ? WS_F32 : WS_F64);
+    const u64 size = key & ~((u64)1 << sign_bit), minus = -(key >> sign_bit);
+    return size > infinity ? UINT64_MAX : infinity + ((size ^ minus) - minus);
+}
+
+/* Keys are put in rising order of this. */
+WS_GENERIC u64 ws_rank_of(u64 key, ws_sort_form form)
+{
+    return (ws_unflipped_rank(key, form) ^ form.flip) & form.mask;
+}
+
+WS_GENERIC u64 ws_rank_at(ws_pairs pairs, u64 i, ws_sort_form form)
+{
+    return ws_rank_of(ws_bits_at(pairs.keys, i, form.key_bytes), form);
+}
+
+/* Some bits of a rank. They are read unflipped, which is quicker, so the nth digit in the order of
+ * the sort is nth ^ flip. */
+typedef struct ws_digit {
+    u32 shift, last, flip;
+} ws_digit;
+
+static inline ws_digit ws_digit_between(u32 low_bit, u32 high_bit, ws_sort_form form)
+{
+    const u32 last = (1u << (high_bit - low_bit)) - 1;
+    return (ws_digit){low_bit, last, (u32)(form.flip >> low_bit) & last};
+}
+
+WS_GENERIC u32 ws_digit_of(u64 key, ws_digit digit, ws_sort_form form)
+{
+    return (u32)(ws_unflipped_rank(key, form) >> digit.shift) & digit.last;
+}
+
+static inline u32 ws_bit_length(u64 x)
+{
+    return x ? 64 - (u32)__builtin_clzll(x) : 0;
+}
+
+WS_GENERIC ws_pairs ws_pairs_from(ws_pairs pairs, u64 i, ws_sort_form form)
+{
+    return (ws_pairs){pairs.keys + i * form.key_bytes,
+                      form.value_bytes ? pairs.values + i * form.value_bytes : NULL};
+}
+
+static inline void ws_copy_pairs(ws_pairs to, ws_pairs from, u64 count, ws_sort_form form)
+{
+    if (to.keys == from.keys)
+        return;
+    memcpy(to.keys, from.keys, count * form.key_bytes);
+    if (form.value_bytes)
+        memcpy(to.values, from.values, count * form.value_bytes);
+}
+
+typedef struct ws_survey {
+    u64 differences; /* of ranks from the first, as bits; only the highest is certain to be there */
+    bool is_mixed;   /* not in order */
+} ws_survey;
+
+/* A thread's own scratch. */
+typedef struct ws_sort_room {
+    ws_survey survey;
+    u64 firsts[WS_MAX_DIGITS], places[WS_MAX_DIGITS]; /* for each digit, in a split */
+    u32 counts[2][WS_MAX_DIGITS];                     /* the same in the cache */
+    _Alignas(WS_LINE_BYTES) u8 stage[WS_STAGE_BYTES];
+} ws_sort_room;
+
+/* Surveys at least one key, whose ranks agree from `top_bit` up. Random keys take only a glance. */
+ws_survey ws_survey_keys(ws_pairs pairs, u64 count, u32 top_bit, const ws_sort_form *form);
+
+/* Counts each digit in room->places. */
+void ws_count_digits(ws_sort_room *room, ws_pairs pairs, u64 count, ws_digit digit,
+                     const ws_sort_form *form);
+
+/* Copies the pairs of each digit to room->firsts[digit] and on. */
+void ws_deal_pairs(ws_sort_room *room, ws_pairs to, ws_pairs from, u64 count, ws_digit digit,
+                   const ws_sort_form *form);
+
+/* Sorts pairs that fit in the stage, and whose ranks agree from `top_bit` up. `to` may be `from`.
+ */
+void ws_sort_in_cache(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 count, u32 top_bit,
+                      const ws_sort_form *form);
+
+#endif
