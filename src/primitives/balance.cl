@@ -31,7 +31,7 @@ void balance_items(GLOBAL offset *segment_of, GLOBAL offset *rank_of, const GLOB
 {
     SHARED balance_space *space = (SHARED balance_space *)shared_memory;
     SHARED u32 *own = space->ended + thread_index() * ITEMS;
-    const path_tile tile = own_tile(cuts);
+    const path_tile tile = tile_at(cuts, block_index());
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
         own[i] = 0;

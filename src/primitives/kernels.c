@@ -6,6 +6,7 @@
 /* Room for two of block_scan.cl's scan_space, with the largest element, and for alignment. */
 #define SCAN_BYTES_PER_TEAM 32
 #define SPARE_BYTES 64
+#define KIB_AHEAD_A_UNIT 40
 /* What NVIDIA keeps of a compute unit's shared memory for each block. */
 #define RESERVED_BYTES 1024
 
@@ -21,6 +22,15 @@ const ws_primitives ws_kernel_primitives = {
 bool ws_is_chained(const ws_queue *queue)
 {
     return ws_queue_knob(queue, WS_KNOB_CHAINED, queue->dev.keeps_order);
+}
+
+/* Far enough that the data has arrived, and near enough that it has not been pushed out again: an
+ * H100 loses from about 12 MiB on. */
+u32 ws_tiles_ahead(const ws_queue *queue, u64 tile_bytes)
+{
+    const u32 kib =
+        ws_queue_knob(queue, WS_KNOB_AHEAD, queue->dev.info.compute_units * KIB_AHEAD_A_UNIT);
+    return (u32)ws_divide_up((u64)kib << 10, tile_bytes);
 }
 
 static u32 shared_bytes(const ws_device *dev, const ws_tile_shape *shape)

@@ -23,6 +23,9 @@ ws_status ws_fit_tile(ws_queue *queue, ws_program_key *key, ws_tile_shape shape)
 
 bool ws_is_chained(const ws_queue *queue);
 
+/* How many tiles ahead of its own a block should prefetch; 0 for none. */
+u32 ws_tiles_ahead(const ws_queue *queue, u64 tile_bytes);
+
 /* The program for a key, built if the queue has not needed it before. It is a copy: do not free it.
  */
 ws_status ws_queue_program(ws_queue *queue, ws_program *program, const ws_program_key *key);

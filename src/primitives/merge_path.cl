@@ -56,9 +56,9 @@ typedef struct path_tile {
     u32 ends, items;
 } path_tile;
 
-DEVICE path_tile own_tile(const GLOBAL path_point *cuts)
+DEVICE path_tile tile_at(const GLOBAL path_point *cuts, u32 index)
 {
-    const path_point begin = cuts[block_index()], end = cuts[block_index() + 1];
+    const path_point begin = cuts[index], end = cuts[index + 1];
     path_tile tile;
     tile.first_segment = begin.segments;
     tile.first_item = begin.items;

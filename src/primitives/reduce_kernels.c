@@ -9,6 +9,8 @@ enum {
 };
 
 #define PARTIAL_BYTES 16
+/* More blocks than fit at once even out the end. */
+#define WAVES 8
 
 static const ws_kernel_source source = {
     {"reduce", ws_cl_reduce, {"reduce_items", "reduce_partials"}}, {"INDEXED"}};
@@ -24,8 +26,7 @@ ws_status ws_kernel_reduce(ws_queue *queue, const ws_reduce_call *call)
     WS_TRY(ws_queue_program(queue, &program, &key));
 
     const u64 tiles = call->count * ws_type_bytes(call->type) / (16 * (u64)key.block * key.items);
-    const u32 waves = ws_queue_knob(queue, WS_KNOB_AHEAD, 1);
-    const u32 most_blocks = queue->dev.info.compute_units * key.blocks * waves;
+    const u32 most_blocks = queue->dev.info.compute_units * key.blocks * WAVES;
     const u32 blocks = (u32)ws_max(1, ws_min(tiles, most_blocks));
     WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TOTALS, (u64)most_blocks * PARTIAL_BYTES));
     WS_TRY(ws_queue_launch(queue, &key, program.kernels[ITEMS_KERNEL], blocks, false,

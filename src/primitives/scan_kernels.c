@@ -33,7 +33,8 @@ static ws_status prepare(ws_queue *queue, chain_plan *plan, ws_tile_shape shape,
     WS_TRY(ws_queue_program(queue, &plan->program, &plan->key));
     const u64 tile_items = (u64)plan->key.block * plan->key.items * part_items;
     plan->tiles = ws_max(1, ws_divide_up(plan->job.count, tile_items));
-    plan->job.ahead = ws_queue_knob(queue, WS_KNOB_AHEAD, 0);
+    plan->job.ahead =
+        ws_tiles_ahead(queue, tile_items * (ws_type_bytes(plan->key.type) + mark_bytes));
 
     const u64 bytes = plan->key.is_chained ? 4 * plan->tiles * plan->element_bytes
                                            : (1 + plan->tiles) * plan->element_bytes;
@@ -76,8 +77,9 @@ static ws_status prepare_scan(ws_queue *queue, chain_plan *plan, const ws_scan_c
         .job = {.count = call->count, .is_exclusive = call->is_exclusive},
         .element_bytes = ws_type_bytes(call->type) * (call->mark_bytes ? 2 : 1),
     };
-    const u32 items = call->mark_bytes > 1 ? 7 : call->mark_bytes ? 11 : 13;
-    return prepare(queue, plan, (ws_tile_shape){256, items, 4}, call->mark_bytes);
+    const u32 items = call->mark_bytes > 1 ? 13 : call->mark_bytes ? 11 : 13;
+    return prepare(queue, plan, (ws_tile_shape){call->mark_bytes > 1 ? 128 : 256, items, 4},
+                   call->mark_bytes);
 }
 
 #define SCAN_ARGS(queue, call, plan)                                        \

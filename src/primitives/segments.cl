@@ -18,6 +18,26 @@ typedef u32 column;
 #define load_column_once load_once_u32
 #endif
 
+#if TRIAL & 3
+#undef load_column_once
+#define load_column_once(p) ((TRIAL & 3) == 1 ? __ldcs(p) : (TRIAL & 3) == 2 ? __ldcg(p) : *(p))
+#define load_item_once load_column_once
+#endif
+#if TRIAL & 4
+DEVICE float LOADX(const float *p)
+{
+    float v;
+    asm("ld.global.nc.L1::evict_last.f32 %0, [%1];" : "=f"(v) : "l"(p));
+    return v;
+}
+#elif TRIAL & 8
+#define LOADX(p) __ldcg(p)
+#elif TRIAL & 16
+#define LOADX(p) __ldg(p)
+#else
+#define LOADX(p) (*(p))
+#endif
+
 /* What a tile leaves unfinished at each end. */
 typedef struct loose_ends {
     item first; /* its part of the first segment that ends in it */
@@ -61,7 +81,7 @@ DEVICE void load_items(item own[ITEMS], const GLOBAL item *in, const GLOBAL colu
     item factors[ITEMS];
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
-        factors[i] = i * BLOCK + thread_index() < count ? x[own_columns[i]] : 0;
+        factors[i] = i * BLOCK + thread_index() < count ? LOADX(x + own_columns[i]) : 0;
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
         own[i] *= factors[i];
@@ -95,7 +115,13 @@ void reduce_segments(GLOBAL item *out, GLOBAL loose_ends *loose, const GLOBAL it
                      segments_job job SHARED_PARAMETER)
 {
     SHARED segments_space *space = (SHARED segments_space *)shared_memory;
-    const path_tile tile = own_tile(cuts);
+    const path_tile tile = tile_at(cuts, block_index());
+    if (job.ahead && thread_index() == BLOCK - 1 && block_index() + job.ahead < job.tiles) {
+        const path_tile later = tile_at(cuts, block_index() + job.ahead);
+        prefetch_range(in + later.first_item, later.items * ITEM_BYTES);
+        prefetch_range(columns + later.first_item, later.items * COLUMN_BYTES);
+        prefetch_range(offsets + later.first_segment, later.ends * OFFSET_BYTES);
+    }
     space->heads[thread_index()] = 0;
     block_sync();
 

@@ -60,8 +60,10 @@ ws_status ws_kernel_reduce_segments(ws_queue *queue, const ws_segments_call *cal
                 .beta = bits_of(call->beta, call->type),
                 .reads_y = call->beta != 0},
     };
-    const ws_tile_shape shape = {256, bytes == 4 ? 9 : 7, bytes == 4 ? 6 : 5, bytes, sizeof(u32)};
+    const ws_tile_shape shape = {256, 7, bytes == 4 ? 8 : 5, bytes, sizeof(u32)};
     WS_TRY(cut_path(queue, &plan, shape, &call->segments));
+    plan.job.ahead =
+        ws_tiles_ahead(queue, (u64)plan.key.block * plan.key.items * (bytes + call->column_bytes));
     WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TOTALS, plan.tiles * 2 * bytes));
 
     const ws_arg out = WS_ARG(call->out), loose = WS_SCRATCH_ARG(queue, WS_SCRATCH_TOTALS),

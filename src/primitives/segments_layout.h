@@ -12,6 +12,8 @@ typedef struct segments_job {
     u64 alpha, beta; /* SpMV: the bits of two items */
     u32 tiles;
     u32 reads_y; /* beta is not 0 */
+    u32 ahead;   /* the tile to prefetch, counted from the block's own; 0 for none */
+    u32 unused;
 } segments_job;
 
 #endif

@@ -40,7 +40,7 @@ static ws_tile_shape choose_tile(const ws_device *dev, const ws_sort_call *call)
         shape = (ws_tile_shape){256, bytes == 4 ? 19 : bytes == 8 ? 15 : 11, 3};
     shape.bytes_per_item = bytes + sizeof(u16);
     shape.bytes_per_thread = DIGITS * sizeof(u32) / 32;
-    shape.other_bytes = DIGITS * sizeof(u64);
+    shape.other_bytes = DIGITS * 12;
     return shape;
 }
 
@@ -54,12 +54,12 @@ static ws_status prepare(ws_queue *queue, sort_plan *plan, const ws_sort_call *c
         .job = {.count = call->count,
                 .flip = call->is_descending ? ~sign : sign,
                 .begin_bit = call->begin_bit,
-                .end_bit = call->end_bit,
-                .ahead = ws_queue_knob(queue, WS_KNOB_AHEAD, 0)},
+                .end_bit = call->end_bit},
         .passes = (u32)ws_divide_up(call->end_bit - call->begin_bit, DIGIT_BITS),
     };
     WS_TRY(ws_fit_tile(queue, &plan->key, choose_tile(&queue->dev, call)));
     plan->tile_keys = (u64)plan->key.block * plan->key.items;
+    plan->job.ahead = ws_tiles_ahead(queue, plan->tile_keys * (bits / 8 + call->value_bytes));
     if (plan->key.block < DIGITS || plan->tile_keys > MAX_SORT_TILE)
         return ws_fail(&queue->dev.error, WS_ERR_ARGUMENT,
                        "a sort needs blocks of %d threads or more, and tiles of %d keys or fewer",

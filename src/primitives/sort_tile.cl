@@ -16,8 +16,8 @@
 #include "primitives/digits.cl"
 
 #define TILE_KEYS (BLOCK * ITEMS)
-/* A digit with more of a tile than this makes atomics queue for longer than voting takes. */
-#define CROWD (TRIAL & 2 ? TILE_KEYS : TRIAL & 4 ? 0 : TILE_KEYS / 4)
+/* If a team has this many keys of one digit, its atomics may queue for longer than voting takes. */
+#define CROWD TEAM_THREADS
 
 #if VALUE_BYTES == 8
 typedef u64 value;
@@ -28,6 +28,7 @@ typedef u32 value;
 typedef struct sort_space {
     u32x4 origins[TILE_KEYS / 8 + 1]; /* u16 each, and room to read past the last */
     u64 offsets[DIGITS];              /* from a place in the tile to one in the output */
+    u32 runs[DIGITS]; /* where each starts and ends in the tile, in 16 bits apiece */
     item keys[TILE_KEYS];
     value values[VALUE_BYTES ? TILE_KEYS : 2];
     u32 cursors[TEAMS][DIGITS];
@@ -78,20 +79,21 @@ DEVICE u32 count_digits(SHARED sort_space *space, const hand *own, digit_place p
 /* Turns the counts into places, and gives the start of this thread's digit. */
 DEVICE u32 set_cursors(SHARED sort_space *space, u32 count)
 {
-    if (count > CROWD)
-        atomic_or_u32(&space->is_crowded, 1);
     if (count == TILE_KEYS)
         space->has_one_digit = 1;
     u32 total;
     const u32 start = block_scan(&total, count, &space->scan);
     if (thread_index() < DIGITS) {
-        u32 next = start;
+        u32 next = start, most = 0;
         UNROLL
         for (u32 team = 0; team < TEAMS; team++) {
             const u32 in_team = space->cursors[team][thread_index()];
             space->cursors[team][thread_index()] = next;
             next += in_team;
+            most = max(most, in_team);
         }
+        if (most >= CROWD)
+            atomic_or_u32(&space->is_crowded, 1);
     }
     block_sync();
     return start;
@@ -123,27 +125,16 @@ DEVICE void put(SHARED sort_space *space, u32 at, const hand *own, u32 row)
         space->values[at] = own->values[row];
 }
 
-/* A few rows at a time, so that their atomics are in flight together. */
-#define ROWS_AT_ONCE (TRIAL & 8 ? 1 : 4)
 DEVICE void place_by_atomics(SHARED sort_space *space, const hand *own, digit_place place)
 {
-    const u32 zero = space->zero, origin = origin_of(0) + zero;
+    const u32 zero = space->zero;
     UNROLL
-    for (u32 first = 0; first < ITEMS; first += ROWS_AT_ONCE) {
-        u32 digits[ROWS_AT_ONCE], places[ROWS_AT_ONCE];
-        UNROLL
-        for (u32 i = 0; i < ROWS_AT_ONCE && first + i < ITEMS; i++) {
-            digits[i] = digit_again(own->keys[first + i], place, zero);
-            places[i] = atomic_add_u32(&space->cursors[team_index()][digits[i]], 1);
-            team_sync();
-        }
-        UNROLL
-        for (u32 i = 0; i < ROWS_AT_ONCE && first + i < ITEMS; i++) {
-            put(space, places[i], own, first + i);
-            if (!(TRIAL & 1))
-                ((SHARED u16 *)space->origins)[places[i]] =
-                    (u16)(digits[i] * MAX_SORT_TILE + origin + (first + i) * TEAM_THREADS);
-        }
+    for (u32 row = 0; row < ITEMS; row++) {
+        const u32 digit = digit_again(own->keys[row], place, zero);
+        const u32 at = atomic_add_u32(&space->cursors[team_index()][digit], 1);
+        put(space, at, own, row);
+        ((SHARED u16 *)space->origins)[at] = (u16)(digit * MAX_SORT_TILE + zero + origin_of(row));
+        team_sync();
     }
 }
 
@@ -198,8 +189,6 @@ DEVICE void place_keys(SHARED sort_space *space, const hand *own, digit_place pl
     }
     if (!is_crowded) {
         place_by_atomics(space, own, place);
-        if (TRIAL & 1)
-            return;
         block_sync();
         check_origins(space);
         block_sync();
