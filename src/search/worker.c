@@ -11,7 +11,9 @@
 
 /* Native steps are longer because all threads wait for the last one, and for the host's checks. */
 static const double NATIVE_STEP_SECONDS = 0.08;
-static const double MAX_PACE_GROWTH = 4;
+/* Once the pace is about right it grows gently, since a step that was timed late makes the next
+ * look short. */
+static const double MAX_PACE_GROWTH = 4, MAX_SETTLED_GROWTH = 1.25;
 /* Every unit is spot-checked, so units grow until that takes this share of a host core. */
 static const double CHECK_SHARE = 0.01, MAX_UNIT_SECONDS = 30;
 /* How long verified finds may wait while the rest of their unit is being verified. */
@@ -189,7 +191,10 @@ static void correct_pace(ws_worker *worker, double items, double seconds)
     /* A scrap of work that ended early says nothing about speed. */
     if (seconds < wanted && items < worker->pace / MAX_PACE_GROWTH)
         return;
-    double pace = items * wanted / seconds, limit = MAX_PACE_GROWTH * worker->pace;
+    const double pace = items * wanted / seconds;
+    const double limit =
+        (worker->steps_near_pace >= 3 ? MAX_SETTLED_GROWTH : MAX_PACE_GROWTH) * worker->pace;
+    worker->steps_near_pace += pace < 2 * worker->pace;
     worker->pace = pace < limit ? pace : limit;
 }
 
@@ -276,11 +281,13 @@ ws_status ws_worker_search(ws_worker *worker, ws_blob *finds, const void *job, w
 {
     /* The job may be much lighter than the real one, so what it teaches about pace is dropped. */
     const double pace = worker->pace, check_seconds = worker->check_seconds;
+    const u64 steps_near_pace = worker->steps_near_pace;
     u64 items;
     worker->probe_last = true;
     ws_status status = run_alone(worker, finds, &items, job, range, 0);
     worker->probe_last = false;
     worker->pace = pace;
+    worker->steps_near_pace = steps_near_pace;
     worker->check_seconds = check_seconds;
     return status;
 }

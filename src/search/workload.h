@@ -58,7 +58,7 @@ typedef struct ws_worker {
     /* The loop's own. */
     ws_ledger *ledger;
     ws_buffer reports[2];
-    u64 max_unit, random;
+    u64 max_unit, random, steps_near_pace;
     double step_seconds;
     double passed_at;     /* its last self-test; 0 before the first */
     double check_seconds; /* that the host took over the last unit with no finds */

@@ -204,7 +204,7 @@ static void count_self_tests(void *user, const ws_event *event)
 TEST(timed_runs_join_up_and_share_one_self_test)
 {
     fixture *f = *state;
-    int self_tests = 0, runs = 0;
+    int self_tests = 0;
     ws_set_listener(f->ctx, count_self_tests, &self_tests);
     create(f, "sha256d", 0, "threads=1");
     assert_ok(ws_search_set_step_time(f->search, 0.001));
@@ -212,13 +212,18 @@ TEST(timed_runs_join_up_and_share_one_self_test)
     assert_ok(ws_search_selftest(f->search));
     /* Enough for several units, and at this target they overflow their reports. */
     const u64 end = 40000;
-    for (u64 next = 0; next < end; next = ws_search_progress(f->search)->next, runs++) {
+    for (u64 next = 0; next < end; next = ws_search_progress(f->search)->next) {
         assert_ok(ws_search_set_range(f->search, next, end - next));
         assert_ok(ws_search_run(f->search));
         assert_true(ws_search_progress(f->search)->next > next);
     }
     assert_found_as_openssl(f, 0, end);
-    assert_true(runs > 1);
+
+    memset(f->target, 0, sizeof f->target);
+    assert_ok(ws_nonce_search_set_header(f->search, f->header, f->target));
+    assert_ok(ws_search_set_range(f->search, 0, UINT32_MAX));
+    assert_ok(ws_search_run(f->search));
+    assert_in_range(ws_search_progress(f->search)->next, 1, UINT32_MAX - 1);
     assert_int_equal(self_tests, 1);
     assert_int_equal(ws_search_set_time_limit(f->search, -1), WS_ERR_ARGUMENT);
     assert_int_equal(ws_search_set_step_time(f->search, 0), WS_ERR_ARGUMENT);
