@@ -44,6 +44,7 @@ typedef struct ws_backend_ops {
     ws_status (*compile)(ws_device *dev, ws_program *program, ws_blob *binary, const char *text);
     ws_status (*load)(ws_device *dev, ws_program *program, const ws_blob *binary);
     ws_status (*find_kernel)(ws_device *dev, void **kernel, ws_program *program, const char *name);
+    ws_status (*limit_shared)(ws_device *dev, void *kernel, u32 unit_bytes); /* may be NULL */
     void (*unload)(ws_device *dev, ws_program *program);
     ws_status (*launch)(ws_device *dev, const ws_launch *launch);
 

@@ -253,6 +253,13 @@ static ws_status cuda_find_kernel(ws_device *dev, void **kernel, ws_program *pro
                 (int)dev->shared_bytes - static_bytes);
 }
 
+static ws_status cuda_limit_shared(ws_device *dev, void *kernel, u32 unit_bytes)
+{
+    const u64 percent = ws_divide_up(100 * (u64)unit_bytes, dev->unit_shared_bytes);
+    return CALL(dev, cuFuncSetAttribute, kernel, CU_FUNC_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                (int)ws_min(percent, 100));
+}
+
 static void cuda_unload(ws_device *dev, ws_program *program)
 {
     QUIETLY(dev, cuModuleUnload, program->object);
@@ -284,6 +291,7 @@ const ws_backend_ops ws_cuda_ops = {
     .compile = cuda_compile,
     .load = cuda_load,
     .find_kernel = cuda_find_kernel,
+    .limit_shared = cuda_limit_shared,
     .unload = cuda_unload,
     .launch = cuda_launch,
 };

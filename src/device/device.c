@@ -135,6 +135,11 @@ ws_status ws_check_block(ws_device *dev, u32 block_threads)
                    block_threads, dev->max_block);
 }
 
+ws_status ws_kernel_limit_shared(ws_device *dev, void *kernel, u32 unit_bytes)
+{
+    return dev->ops->limit_shared ? dev->ops->limit_shared(dev, kernel, unit_bytes) : WS_OK;
+}
+
 ws_status ws_launch_kernel(ws_device *dev, const ws_launch *launch)
 {
     return dev->ops->launch(dev, launch);

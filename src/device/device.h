@@ -139,6 +139,10 @@ ws_status ws_program_build(ws_device *dev, ws_program *program, const ws_source 
                            const char *defines);
 void ws_program_free(ws_device *dev, ws_program *program);
 
+/* Says how much shared memory a compute unit's blocks need in all. Where shared memory and the
+ * nearest cache are one store, the cache then gets the rest. */
+ws_status ws_kernel_limit_shared(ws_device *dev, void *kernel, u32 unit_bytes);
+
 typedef struct ws_arg {
     const void *value;
     size_t bytes;

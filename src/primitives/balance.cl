@@ -19,7 +19,7 @@ DEVICE u32 combine(u32 a, u32 b)
 #include "device/block_scan.cl"
 
 typedef struct balance_space {
-    u32 ended[TILE_STEPS];
+    u32 ended[TILE_PLACES];
     scan_space scan;
 } balance_space;
 
@@ -36,9 +36,9 @@ void balance_items(GLOBAL offset *segment_of, GLOBAL offset *rank_of, const GLOB
     for (u32 i = 0; i < ITEMS; i++)
         own[i] = 0;
     block_sync();
-    for (u32 nth = thread_index(); nth < tile.ends; nth += BLOCK) {
+    for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
         const u32 end = end_in_tile(&tile, offsets, nth);
-        if (nth + 1 == tile.ends || end_in_tile(&tile, offsets, nth + 1) > end)
+        if (nth + 1 == tile.segments || end_in_tile(&tile, offsets, nth + 1) > end)
             space->ended[end] = nth + 1;
     }
     block_sync();
@@ -53,11 +53,11 @@ void balance_items(GLOBAL offset *segment_of, GLOBAL offset *rank_of, const GLOB
         own[i] = running = max(running, own[i]);
     block_sync();
 
-    for (u32 at = thread_index(); at < tile.items; at += BLOCK) {
-        const u64 segment = tile.first_segment + space->ended[at], index = tile.first_item + at;
-        if (segment_of)
+    for (u32 at = thread_index(); at < tile.end; at += BLOCK) {
+        const u64 segment = tile.first_segment + space->ended[at], index = tile.base + at;
+        if (segment_of && at >= tile.begin)
             segment_of[index] = (offset)segment;
-        if (rank_of)
+        if (rank_of && at >= tile.begin)
             rank_of[index] = (offset)index - offsets[segment];
     }
 }

@@ -6,7 +6,7 @@
 /* Room for two of block_scan.cl's scan_space, with the largest element, and for alignment. */
 #define SCAN_BYTES_PER_TEAM 32
 #define SPARE_BYTES 64
-#define KIB_AHEAD_A_UNIT 40
+#define KIB_AHEAD_A_UNIT 32
 /* What NVIDIA keeps of a compute unit's shared memory for each block. */
 #define RESERVED_BYTES 1024
 
@@ -122,6 +122,11 @@ static ws_status build(ws_queue *queue, ws_program *program, const ws_program_ke
     ws_status status = defines.failed ? ws_out_of_memory(&dev->error)
                                       : ws_program_build(dev, program, &source, defines.data);
     ws_blob_free(&defines);
+    if (status == WS_OK && key->source->gathers)
+        status = ws_kernel_limit_shared(dev, program->kernels[0],
+                                        key->blocks * (key->shared_bytes + RESERVED_BYTES));
+    if (status != WS_OK)
+        ws_program_free(dev, program);
     if (status == WS_ERR_DEVICE && key->op >= WS_FIRST_DEFINED_OP)
         return ws_fail(&dev->error, WS_ERR_ARGUMENT, "is the operator valid for this type? %s",
                        dev->error.text);

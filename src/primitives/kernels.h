@@ -9,6 +9,7 @@ typedef struct ws_kernel_source {
     ws_source source;
     const char *options[3];
     bool compares_items; /* so that their sign matters even if the operator is a sum */
+    bool gathers;        /* its first kernel wants all the cache that it can get */
 } ws_kernel_source;
 
 /* The tile that suits an H100. It shrinks to fit other devices. */

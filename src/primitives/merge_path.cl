@@ -13,7 +13,8 @@
 #include "device/dialect.cl"
 #include "primitives/segments_layout.h"
 
-#define TILE_STEPS (BLOCK * ITEMS)
+#define TILE_PLACES (BLOCK * ITEMS)
+#define TILE_STEPS (TILE_PLACES - PATH_ALIGNMENT)
 
 #if OFFSET_BYTES == 8
 typedef u64 offset;
@@ -50,10 +51,12 @@ void cut_path(GLOBAL path_point *cuts, const GLOBAL offset *offsets, segments_jo
     cuts[cut].items = step - low;
 }
 
-/* A block's tile. Offsets within it count from its first item. */
+/* A block's tile. Its places count from the item `base`, and its own items are at begin .. end - 1.
+ */
 typedef struct path_tile {
-    u64 first_segment, first_item;
-    u32 ends, items;
+    u64 first_segment, base;
+    u32 segments; /* that end in it */
+    u32 begin, end;
 } path_tile;
 
 DEVICE path_tile tile_at(const GLOBAL path_point *cuts, u32 index)
@@ -61,22 +64,23 @@ DEVICE path_tile tile_at(const GLOBAL path_point *cuts, u32 index)
     const path_point begin = cuts[index], end = cuts[index + 1];
     path_tile tile;
     tile.first_segment = begin.segments;
-    tile.first_item = begin.items;
-    tile.ends = (u32)(end.segments - begin.segments);
-    tile.items = (u32)(end.items - begin.items);
+    tile.segments = (u32)(end.segments - begin.segments);
+    tile.begin = (u32)begin.items % PATH_ALIGNMENT;
+    tile.base = begin.items - tile.begin;
+    tile.end = (u32)(end.items - tile.base);
     return tile;
 }
 
 /* Where the tile's nth segment ends. */
 DEVICE u32 end_in_tile(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
 {
-    return (u32)offsets[tile->first_segment + nth + 1] - (u32)tile->first_item;
+    return (u32)offsets[tile->first_segment + nth + 1] - (u32)tile->base;
 }
 
 /* Where it begins, which for the first is the start of the tile. */
 DEVICE u32 start_in_tile(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
 {
-    return nth > 0 ? end_in_tile(tile, offsets, nth - 1) : 0;
+    return nth > 0 ? end_in_tile(tile, offsets, nth - 1) : tile->begin;
 }
 
 #endif

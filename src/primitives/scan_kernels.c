@@ -77,9 +77,8 @@ static ws_status prepare_scan(ws_queue *queue, chain_plan *plan, const ws_scan_c
         .job = {.count = call->count, .is_exclusive = call->is_exclusive},
         .element_bytes = ws_type_bytes(call->type) * (call->mark_bytes ? 2 : 1),
     };
-    const u32 items = call->mark_bytes > 1 ? 13 : call->mark_bytes ? 11 : 13;
-    return prepare(queue, plan, (ws_tile_shape){call->mark_bytes > 1 ? 128 : 256, items, 4},
-                   call->mark_bytes);
+    const ws_tile_shape shape = {call->mark_bytes == 1 ? 256 : 128, 13, call->mark_bytes ? 4 : 8};
+    return prepare(queue, plan, shape, call->mark_bytes);
 }
 
 #define SCAN_ARGS(queue, call, plan)                                        \
@@ -114,7 +113,8 @@ ws_status ws_kernel_compact(ws_queue *queue, const ws_compact_call *call)
         .job = {.count = call->count, .bound = call->bound},
         .element_bytes = sizeof(u64),
     };
-    WS_TRY(prepare(queue, &plan, (ws_tile_shape){256, 11, 4}, call->has_flags));
+    WS_TRY(
+        prepare(queue, &plan, (ws_tile_shape){256, call->has_flags ? 13 : 15, 3}, call->has_flags));
     return run_chain(queue, &plan,
                      WS_ARGS(WS_ARG(call->out), WS_ARG(call->kept), WS_ARG(call->in),
                              WS_ARG(call->flags), WS_SCRATCH_ARG(queue, WS_SCRATCH_TILES),

@@ -20,22 +20,8 @@ typedef u32 column;
 
 #if TRIAL & 3
 #undef load_column_once
-#define load_column_once(p) ((TRIAL & 3) == 1 ? __ldcs(p) : (TRIAL & 3) == 2 ? __ldcg(p) : *(p))
+#define load_column_once(p) ((TRIAL & 3) == 1 ? __ldcs(p) : __ldcg(p))
 #define load_item_once load_column_once
-#endif
-#if TRIAL & 4
-DEVICE float LOADX(const float *p)
-{
-    float v;
-    asm("ld.global.nc.L1::evict_last.f32 %0, [%1];" : "=f"(v) : "l"(p));
-    return v;
-}
-#elif TRIAL & 8
-#define LOADX(p) __ldcg(p)
-#elif TRIAL & 16
-#define LOADX(p) __ldg(p)
-#else
-#define LOADX(p) (*(p))
 #endif
 
 /* What a tile leaves unfinished at each end. */
@@ -45,7 +31,7 @@ typedef struct loose_ends {
 } loose_ends;
 
 typedef struct segments_space {
-    item items[TILE_STEPS];
+    item items[TILE_PLACES];
     u32 heads[BLOCK]; /* a bit for each of a thread's items that follows a segment's end */
     scan_space scan;
 } segments_space;
@@ -62,26 +48,31 @@ DEVICE void write_result(GLOBAL item *out, item result, const segments_job *job)
     *out = result;
 }
 
+DEVICE bool has_item(const path_tile *tile, u32 i)
+{
+    const u32 at = i * BLOCK + thread_index();
+    return at < tile->end && (i > 0 || at >= tile->begin);
+}
+
 /* Neighbouring threads take neighbouring items, so that their columns tend to be near too. */
 DEVICE void load_items(item own[ITEMS], const GLOBAL item *in, const GLOBAL column *columns,
-                       const GLOBAL item *x, u32 count)
+                       const GLOBAL item *x, const path_tile *tile)
 {
     column own_columns[ITEMS];
+    in += tile->base + thread_index();
+    columns += tile->base + thread_index();
     UNROLL
-    for (u32 i = 0; i < ITEMS; i++) {
-        const u32 at = i * BLOCK + thread_index();
-        own_columns[i] = COLUMN_BYTES && at < count ? load_column_once(columns + at) : 0;
-    }
+    for (u32 i = 0; i < ITEMS; i++)
+        own_columns[i] =
+            COLUMN_BYTES && has_item(tile, i) ? load_column_once(columns + i * BLOCK) : 0;
     UNROLL
-    for (u32 i = 0; i < ITEMS; i++) {
-        const u32 at = i * BLOCK + thread_index();
-        own[i] = at < count ? load_item_once(in + at) : no_item();
-    }
+    for (u32 i = 0; i < ITEMS; i++)
+        own[i] = has_item(tile, i) ? load_item_once(in + i * BLOCK) : no_item();
 #if COLUMN_BYTES
     item factors[ITEMS];
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
-        factors[i] = i * BLOCK + thread_index() < count ? LOADX(x + own_columns[i]) : 0;
+        factors[i] = has_item(tile, i) ? x[own_columns[i]] : 0;
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
         own[i] *= factors[i];
@@ -118,21 +109,22 @@ void reduce_segments(GLOBAL item *out, GLOBAL loose_ends *loose, const GLOBAL it
     const path_tile tile = tile_at(cuts, block_index());
     if (job.ahead && thread_index() == BLOCK - 1 && block_index() + job.ahead < job.tiles) {
         const path_tile later = tile_at(cuts, block_index() + job.ahead);
-        prefetch_range(in + later.first_item, later.items * ITEM_BYTES);
-        prefetch_range(columns + later.first_item, later.items * COLUMN_BYTES);
-        prefetch_range(offsets + later.first_segment, later.ends * OFFSET_BYTES);
+        prefetch_range(in + later.base, later.end * ITEM_BYTES);
+        prefetch_range(columns + later.base, later.end * COLUMN_BYTES);
+        prefetch_range(offsets + later.first_segment, later.segments * OFFSET_BYTES);
     }
     space->heads[thread_index()] = 0;
     block_sync();
 
     /* The thread's first segment is asked for before its items, so that it waits for both at once.
      */
-    const bool has_end = thread_index() < tile.ends;
+    const bool has_end = thread_index() < tile.segments;
     const u32 first_start = has_end ? start_in_tile(&tile, offsets, thread_index()) : 0;
     const u32 first_end = has_end ? end_in_tile(&tile, offsets, thread_index()) : 0;
     item own[ITEMS];
-    load_items(own, in + tile.first_item, columns + tile.first_item, x, tile.items);
-    for (u32 nth = thread_index(); nth < tile.ends; nth += BLOCK) {
+    load_items(own, in, columns, x, &tile);
+    NO_UNROLL
+    for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
         const u32 start = nth < BLOCK ? first_start : start_in_tile(&tile, offsets, nth);
         const u32 end = nth < BLOCK ? first_end : end_in_tile(&tile, offsets, nth);
         if (end > start)
@@ -148,7 +140,8 @@ void reduce_segments(GLOBAL item *out, GLOBAL loose_ends *loose, const GLOBAL it
 
     if (thread_index() == 0)
         loose[block_index()].last = open_run;
-    for (u32 nth = thread_index(); nth < tile.ends; nth += BLOCK) {
+    NO_UNROLL
+    for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
         const u32 start = nth < BLOCK ? first_start : start_in_tile(&tile, offsets, nth);
         const u32 end = nth < BLOCK ? first_end : end_in_tile(&tile, offsets, nth);
         const item result = end > start ? space->items[end - 1] : no_item();

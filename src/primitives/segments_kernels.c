@@ -7,15 +7,16 @@
 extern const char ws_cl_segments[], ws_cl_balance[];
 
 enum {
-    CUT_KERNEL,
     TILES_KERNEL,
+    CUT_KERNEL,
     JOIN_KERNEL
 };
 
 static const ws_kernel_source
-    segments_source = {{"segments", ws_cl_segments, {"cut_path", "reduce_segments", "join_tiles"}},
-                       {"OFFSET_BYTES", "COLUMN_BYTES"}},
-    balance_source = {{"balance", ws_cl_balance, {"cut_path", "balance_items"}}, {"OFFSET_BYTES"}};
+    segments_source = {{"segments", ws_cl_segments, {"reduce_segments", "cut_path", "join_tiles"}},
+                       {"OFFSET_BYTES", "COLUMN_BYTES"},
+                       .gathers = true},
+    balance_source = {{"balance", ws_cl_balance, {"balance_items", "cut_path"}}, {"OFFSET_BYTES"}};
 
 typedef struct path_plan {
     ws_program_key key;
@@ -30,8 +31,11 @@ static ws_status cut_path(ws_queue *queue, path_plan *plan, ws_tile_shape shape,
     plan->key.options[0] = ws_type_bytes(segments->offset_type);
     WS_TRY(ws_fit_tile(queue, &plan->key, shape));
     WS_TRY(ws_queue_program(queue, &plan->program, &plan->key));
-    plan->tiles =
-        ws_divide_up(segments->count + segments->items, (u64)plan->key.block * plan->key.items);
+    const u32 places = plan->key.block * plan->key.items;
+    if (places <= PATH_ALIGNMENT)
+        return ws_fail(&queue->dev.error, WS_ERR_ARGUMENT,
+                       "a tile of segments needs more than %d places", PATH_ALIGNMENT);
+    plan->tiles = ws_divide_up(segments->count + segments->items, places - PATH_ALIGNMENT);
     plan->job.segments = segments->count;
     plan->job.tiles = (u32)plan->tiles;
     WS_TRY(ws_queue_reserve(queue, WS_SCRATCH_TILES, (plan->tiles + 1) * sizeof(path_point)));

@@ -2,6 +2,9 @@
 #ifndef WS_PRIMITIVES_SEGMENTS_LAYOUT_H
 #define WS_PRIMITIVES_SEGMENTS_LAYOUT_H
 
+/* A tile's places start this many items early at most, so that its loads are of whole lines. */
+#define PATH_ALIGNMENT 32
+
 /* A point on the merge path: how many segments have ended, and how many items have gone by. */
 typedef struct path_point {
     u64 segments, items;

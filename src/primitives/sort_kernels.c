@@ -31,16 +31,19 @@ typedef struct sort_plan {
 static ws_tile_shape choose_tile(const ws_device *dev, const ws_sort_call *call)
 {
     const u32 bytes = ws_type_bytes(call->type) + call->value_bytes;
-    ws_tile_shape shape = bytes == 4    ? (ws_tile_shape){512, 29, 2}
-                          : bytes == 8  ? (ws_tile_shape){384, 23, 2}
-                          : bytes == 12 ? (ws_tile_shape){384, 17, 2}
-                                        : (ws_tile_shape){384, 13, 2};
+    /* Long runs matter most. Only bare 32-bit keys leave room for a second block. */
+    ws_tile_shape shape = {512,
+                           bytes == 4    ? 29
+                           : bytes == 8  ? 37
+                           : bytes == 12 ? 27
+                                         : 21,
+                           bytes == 4 ? 2 : 1};
     if (call->count < (u64)dev->info.compute_units * FEW_KEYS_A_UNIT ||
         dev->unit_shared_bytes < 128 << 10)
         shape = (ws_tile_shape){256, bytes == 4 ? 19 : bytes == 8 ? 15 : 11, 3};
     shape.bytes_per_item = bytes + sizeof(u16);
     shape.bytes_per_thread = DIGITS * sizeof(u32) / 32;
-    shape.other_bytes = DIGITS * 12;
+    shape.other_bytes = DIGITS * (sizeof(u64) + sizeof(u32));
     return shape;
 }
 

@@ -8,8 +8,8 @@
 /* A tile's count of a digit shares a word with two marks, so a launch takes a portion of the keys.
  */
 #define MAX_PORTION_KEYS ((1 << 30) - 1)
-/* A key's place in its tile shares 16 bits with two of its digit's. */
-#define MAX_SORT_TILE (1 << 14)
+/* A key's place in its tile shares 16 bits with one of its digit's. */
+#define MAX_SORT_TILE (1 << 15)
 
 typedef struct sort_job {
     u64 first, count; /* the keys of this launch */

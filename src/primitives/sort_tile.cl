@@ -139,8 +139,8 @@ DEVICE void place_by_atomics(SHARED sort_space *space, const hand *own, digit_pl
 }
 
 /* Rows and teams are in order by construction, so any fault shows as a key followed by one from a
- * few lanes earlier. Where one digit ends and another begins that can happen by chance; the digit's
- * bits in the origins make it rare, and it costs only time. */
+ * few lanes earlier. Where one digit ends and another begins that can happen by chance; a bit of
+ * the digit in the origins makes it rare, and it costs only time. */
 DEVICE void check_origins(SHARED sort_space *space)
 {
     u32 least_fall = ~0u;
