@@ -175,13 +175,17 @@ static ws_status sort_piece(const sorter *sort, piece whole)
 }
 
 /* The call's range of bits is not empty. */
-static ws_sort_form form_of(const ws_sort_call *call)
+static ws_sort_form form_of(const ws_sort_call *call, ws_isa isa)
 {
     const u32 key_bytes = ws_type_bytes(call->type);
     const u64 sign = ws_type_is_signed(call->type) ? (u64)1 << (8 * key_bytes - 1) : 0;
+    const bool is_whole = call->end_bit - call->begin_bit == 8 * key_bytes;
     return (ws_sort_form){call->is_descending ? ~sign : sign,
                           UINT64_MAX >> (64 - call->end_bit) & UINT64_MAX << call->begin_bit,
-                          key_bytes, call->value_bytes, ws_type_is_float(call->type)};
+                          key_bytes,
+                          call->value_bytes,
+                          ws_type_is_float(call->type),
+                          isa == WS_ISA_AVX512 && !call->value_bytes && is_whole};
 }
 
 ws_status ws_native_sort(ws_queue *queue, const ws_sort_call *call)
@@ -189,7 +193,7 @@ ws_status ws_native_sort(ws_queue *queue, const ws_sort_call *call)
     const u64 count = call->count;
     if (count < 2 || call->begin_bit == call->end_bit)
         return WS_OK;
-    sorter sort = {queue, form_of(call), {call->keys, call->values}};
+    sorter sort = {queue, form_of(call, queue->dev.isa), {call->keys, call->values}};
     const u32 item_bytes = sort.form.key_bytes + call->value_bytes;
     sort.stage_items = WS_STAGE_BYTES / item_bytes;
     const u64 most_rooms =

@@ -8,18 +8,20 @@ enum {
     WS_MAX_DIGIT_BITS = 11,
     WS_MAX_DIGITS = 1 << WS_MAX_DIGIT_BITS,
     WS_LINE_BYTES = 64,
-    WS_STAGE_BYTES = 384 << 10 /* the most that is sorted inside the cache */
+    WS_NETWORK_BYTES = 256,
+    WS_STAGE_BYTES = 256 << 10 /* the most that is sorted inside the cache */
 };
 
 typedef struct ws_pairs {
     u8 *keys, *values;
 } ws_pairs;
 
-/* How to read pairs. WS_FOR_FORM makes the last three constants. */
+/* How to read pairs. WS_FOR_FORM makes the sizes and is_float constants. */
 typedef struct ws_sort_form {
     u64 flip, mask;
     u32 key_bytes, value_bytes;
     bool is_float;
+    bool takes_networks; /* whole keys without values, on AVX-512 */
 } ws_sort_form;
 
 /* Each calls function(..., form). The first is for a function that touches no values. */
@@ -76,6 +78,16 @@ WS_GENERIC u32 ws_digit_of(u64 key, ws_digit digit, ws_sort_form form)
     return (u32)(ws_unflipped_rank(key, form) >> digit.shift) & digit.last;
 }
 
+/* Turns the count of each digit into the place of its first key. */
+static inline void ws_place_digits(u32 *counts, ws_digit digit)
+{
+    for (u32 nth = 0, place = 0; nth <= digit.last; nth++) {
+        const u32 own = counts[nth ^ digit.flip];
+        counts[nth ^ digit.flip] = place;
+        place += own;
+    }
+}
+
 static inline u32 ws_bit_length(u64 x)
 {
     return x ? 64 - (u32)__builtin_clzll(x) : 0;
@@ -124,5 +136,10 @@ void ws_deal_pairs(ws_sort_room *room, ws_pairs to, ws_pairs from, u64 count, ws
  */
 void ws_sort_in_cache(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 count, u32 top_bit,
                       const ws_sort_form *form);
+
+/* Orders such keys by their highest digit at least, and says if it sorted them fully. x86-64 only.
+ */
+bool ws_sort_by_networks(ws_sort_room *room, u8 *to, const u8 *from, u32 count, ws_digit digit,
+                         const ws_sort_form *form);
 
 #endif

@@ -66,12 +66,37 @@ static void order_by(ws_pairs to, ws_pairs from, u32 count, u32 *counts, ws_digi
         ws_copy_pairs(to, from, count, *form);
         return;
     }
-    for (u32 nth = 0, place = 0; nth <= digit.last; nth++) {
-        const u32 own = counts[nth ^ digit.flip];
-        counts[nth ^ digit.flip] = place;
-        place += own;
-    }
+    ws_place_digits(counts, digit);
     WS_FOR_FORM(*form, move_pairs, to, from, count, counts, digit);
+}
+
+/* Orders the pairs by the bits from some bit up to `top`, and gives that bit, or 0 if that has
+ * sorted them. */
+static u32 order_by_top(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 count, u32 top,
+                        const ws_sort_form *form)
+{
+    const u32 floor = (u32)__builtin_ctzll(form->mask);
+#if defined(__x86_64__)
+    /* Buckets of a quarter of a network or so. Few bits are quicker to count off entirely. */
+    const u32 wanted = (u32)ws_min(ws_bit_length(4 * count * form->key_bytes / WS_NETWORK_BYTES),
+                                   WS_MAX_DIGIT_BITS);
+    if (form->takes_networks && top > wanted + 2) {
+        const ws_digit digit = ws_digit_between(top - wanted, top, *form);
+        return ws_sort_by_networks(room, to.keys, from.keys, count, digit, form) ? 0 : digit.shift;
+    }
+#endif
+    const u32 bits = (u32)ws_min(top - floor, 2 * ws_min(ws_bit_length(count), WS_MAX_DIGIT_BITS));
+    const u32 bottom = top - bits, middle = bottom + bits / 2;
+    const ws_digit low = ws_digit_between(bottom, middle, *form),
+                   high = ws_digit_between(middle, top, *form);
+    memset(room->counts[0], 0, (low.last + 1) * sizeof(u32));
+    memset(room->counts[1], 0, (high.last + 1) * sizeof(u32));
+    WS_FOR_KEY_FORM(*form, count_digits, room, to, from, count, low, high, form->value_bytes);
+
+    const ws_pairs stage = {room->stage, room->stage + (size_t)count * form->key_bytes};
+    order_by(stage, from, count, room->counts[0], low, form);
+    order_by(to, stage, count, room->counts[1], high, form);
+    return bottom > floor ? bottom : 0;
 }
 
 /* The next run of keys that agree from `bit` up and are out of order; an empty one if there is
@@ -92,7 +117,7 @@ WS_GENERIC ws_span find_ties(ws_pairs pairs, ws_span within, u32 bit, ws_sort_fo
     return run;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each level settles at least 10 bits */
+/* NOLINTNEXTLINE(misc-no-recursion): each level settles more bits */
 void ws_sort_in_cache(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 count, u32 top_bit,
                       const ws_sort_form *form)
 {
@@ -105,19 +130,8 @@ void ws_sort_in_cache(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 count,
         ws_copy_pairs(to, from, count, *form);
         return;
     }
-    const u32 top = ws_bit_length(survey.differences), floor = (u32)__builtin_ctzll(form->mask);
-    const u32 bits = (u32)ws_min(top - floor, 2 * ws_min(ws_bit_length(count), WS_MAX_DIGIT_BITS));
-    const u32 bottom = top - bits, middle = bottom + bits / 2;
-    const ws_digit low = ws_digit_between(bottom, middle, *form),
-                   high = ws_digit_between(middle, top, *form);
-    memset(room->counts[0], 0, (low.last + 1) * sizeof(u32));
-    memset(room->counts[1], 0, (high.last + 1) * sizeof(u32));
-    WS_FOR_KEY_FORM(*form, count_digits, room, to, from, count, low, high, form->value_bytes);
-
-    const ws_pairs stage = {room->stage, room->stage + (size_t)count * form->key_bytes};
-    order_by(stage, from, count, room->counts[0], low, form);
-    order_by(to, stage, count, room->counts[1], high, form);
-    for (ws_span run = {0, 0}; bottom > floor && run.end < count;) {
+    const u32 bottom = order_by_top(room, to, from, count, ws_bit_length(survey.differences), form);
+    for (ws_span run = {0, 0}; bottom > 0 && run.end < count;) {
         run = WS_FOR_KEY_FORM(*form, find_ties, to, ((ws_span){run.end, count}), bottom);
         const ws_pairs ties = ws_pairs_from(to, run.begin, *form);
         ws_sort_in_cache(room, ties, ties, (u32)(run.end - run.begin), bottom, form);
