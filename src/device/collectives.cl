@@ -119,6 +119,23 @@ DEVICE void block_store(GLOBAL void *to, const SHARED u32x4 *from, u32 bytes, u3
         ((GLOBAL u32 *)to)[i] = ((const SHARED u32 *)from)[i];
 }
 
+/* Syncs the block, and says whether any of its threads says so. Sync again before reusing `flag`.
+ */
+DEVICE bool block_any(bool says_so, SHARED u32 *flag)
+{
+#ifdef __CUDACC__
+    return __syncthreads_or(says_so);
+#else
+    if (thread_index() == 0)
+        *flag = 0;
+    block_sync();
+    if (says_so)
+        atomic_or_u32(flag, 1);
+    block_sync();
+    return *flag != 0;
+#endif
+}
+
 /* Adds each thread's value to *total, with one global atomic for the block. */
 DEVICE void block_add_to(GLOBAL u32 *total, u32 value, SHARED u32 *scratch)
 {

@@ -43,6 +43,14 @@ DEVICE void store_streaming(GLOBAL u32x4 *to, u32x4 value)
 #endif
 }
 
+/* Makes a pointer be worked out once. Otherwise its offset is added again, in 64 bits, to every
+ * index. */
+#ifdef __CUDACC__
+#define settle_pointer(pointer) asm("" : "+l"(pointer))
+#else
+#define settle_pointer(pointer)
+#endif
+
 /* Loads what no one will read again, and leaves the nearest cache to what will be. */
 DEVICE u32 load_once_u32(const GLOBAL u32 *from)
 {

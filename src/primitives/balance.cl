@@ -32,13 +32,14 @@ void balance_items(GLOBAL offset *segment_of, GLOBAL offset *rank_of, const GLOB
     SHARED balance_space *space = (SHARED balance_space *)shared_memory;
     SHARED u32 *own = space->ended + thread_index() * ITEMS;
     const path_tile tile = tile_at(cuts, block_index());
+    const GLOBAL offset *ends = offsets + tile.first_segment + 1;
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
         own[i] = 0;
     block_sync();
     for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
-        const u32 end = end_in_tile(&tile, offsets, nth);
-        if (nth + 1 == tile.segments || end_in_tile(&tile, offsets, nth + 1) > end)
+        const u32 end = (u32)(ends[nth] - tile.base);
+        if (nth + 1 == tile.segments || (u32)(ends[nth + 1] - tile.base) > end)
             space->ended[end] = nth + 1;
     }
     block_sync();

@@ -71,16 +71,4 @@ DEVICE path_tile tile_at(const GLOBAL path_point *cuts, u32 index)
     return tile;
 }
 
-/* Where the tile's nth segment ends. */
-DEVICE u32 end_in_tile(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
-{
-    return (u32)offsets[tile->first_segment + nth + 1] - (u32)tile->base;
-}
-
-/* Where it begins, which for the first is the start of the tile. */
-DEVICE u32 start_in_tile(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
-{
-    return nth > 0 ? end_in_tile(tile, offsets, nth - 1) : tile->begin;
-}
-
 #endif

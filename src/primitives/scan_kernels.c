@@ -77,7 +77,8 @@ static ws_status prepare_scan(ws_queue *queue, chain_plan *plan, const ws_scan_c
         .job = {.count = call->count, .is_exclusive = call->is_exclusive},
         .element_bytes = ws_type_bytes(call->type) * (call->mark_bytes ? 2 : 1),
     };
-    const ws_tile_shape shape = {call->mark_bytes == 1 ? 256 : 128, 13, call->mark_bytes ? 4 : 8};
+    const ws_tile_shape shape = {call->mark_bytes == 1 ? 256 : 128, call->mark_bytes ? 13 : 15,
+                                 call->mark_bytes ? 4 : 7};
     return prepare(queue, plan, shape, call->mark_bytes);
 }
 

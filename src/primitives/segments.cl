@@ -1,8 +1,8 @@
 /* Segmented reduce, and SpMV, which is the segmented sum of products.
  *
  * A tile's items go through a segmented scan, and each segment that ends in the tile takes the
- * value at its last item. Only the tile's first segment can have begun earlier; join_tiles finishes
- * those.
+ * value at its last item. If all are short, it is quicker for a thread to add up each. Only the
+ * tile's first segment can have begun earlier; join_tiles finishes those.
  *
  * COLUMN_BYTES   4 or 8 for SpMV; 0 for a segmented reduce */
 #define SEGMENTED 1
@@ -24,6 +24,8 @@ typedef u32 column;
 #define load_item_once load_column_once
 #endif
 
+#define SHORT_SEGMENT 12
+
 /* What a tile leaves unfinished at each end. */
 typedef struct loose_ends {
     item first; /* its part of the first segment that ends in it */
@@ -32,8 +34,9 @@ typedef struct loose_ends {
 
 typedef struct segments_space {
     item items[TILE_PLACES];
-    u32 heads[BLOCK]; /* a bit for each of a thread's items that follows a segment's end */
+    u32 heads[BLOCK]; /* a bit for each of a thread's items that starts a segment */
     scan_space scan;
+    u32 has_long_segment;
 } segments_space;
 
 STATIC_ASSERT(the_tile_fits, sizeof(segments_space) <= SHARED_BYTES && ITEMS <= 32);
@@ -48,40 +51,56 @@ DEVICE void write_result(GLOBAL item *out, item result, const segments_job *job)
     *out = result;
 }
 
-DEVICE bool has_item(const path_tile *tile, u32 i)
-{
-    const u32 at = i * BLOCK + thread_index();
-    return at < tile->end && (i > 0 || at >= tile->begin);
-}
-
-/* Neighbouring threads take neighbouring items, so that their columns tend to be near too. */
-DEVICE void load_items(item own[ITEMS], const GLOBAL item *in, const GLOBAL column *columns,
-                       const GLOBAL item *x, const path_tile *tile)
+/* Neighbouring threads take neighbouring items, so that their columns tend to be near too. Places
+ * outside the tile get items of its neighbours, or its last again, which is cheaper than a test. */
+DEVICE void stage_items(SHARED item *staged, const GLOBAL item *in, const GLOBAL column *columns,
+                        const GLOBAL item *x, u32 last)
 {
     column own_columns[ITEMS];
-    in += tile->base + thread_index();
-    columns += tile->base + thread_index();
+    item own[ITEMS];
+    settle_pointer(in);
+    settle_pointer(columns);
     UNROLL
-    for (u32 i = 0; i < ITEMS; i++)
-        own_columns[i] =
-            COLUMN_BYTES && has_item(tile, i) ? load_column_once(columns + i * BLOCK) : 0;
-    UNROLL
-    for (u32 i = 0; i < ITEMS; i++)
-        own[i] = has_item(tile, i) ? load_item_once(in + i * BLOCK) : no_item();
+    for (u32 i = 0; i < ITEMS; i++) {
+        const u32 at = min(i * BLOCK + thread_index(), last);
+        own_columns[i] = COLUMN_BYTES ? load_column_once(columns + at) : 0;
+        own[i] = load_item_once(in + at);
+    }
 #if COLUMN_BYTES
-    item factors[ITEMS];
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
-        factors[i] = has_item(tile, i) ? x[own_columns[i]] : 0;
-    UNROLL
-    for (u32 i = 0; i < ITEMS; i++)
-        own[i] *= factors[i];
+        own[i] *= x[own_columns[i]];
 #endif
+    UNROLL
+    for (u32 i = 0; i < ITEMS; i++)
+        staged[i * BLOCK + thread_index()] = own[i];
 }
 
-/* Replaces the tile's items by their inclusive segmented scan, and gives the open run at its end.
- */
-DEVICE item scan_items(SHARED segments_space *space)
+/* The places of a segment in a tile. The one after those that end there is the open run. */
+typedef struct stretch {
+    u32 start, end;
+} stretch;
+
+DEVICE stretch stretch_of(const path_tile *tile, const GLOBAL offset *offsets, u32 nth)
+{
+    const GLOBAL offset *own = offsets + tile->first_segment;
+    const u32 start = (u32)own[min(nth, tile->segments)] - (u32)tile->base;
+    const u32 end = (u32)own[min(nth + 1, tile->segments)] - (u32)tile->base;
+    const stretch places = {nth > 0 ? start : tile->begin, nth < tile->segments ? end : tile->end};
+    return places;
+}
+
+DEVICE item add_up_short(const SHARED item *items, u32 count)
+{
+    item sum = no_item();
+    UNROLL
+    for (u32 i = 0; i < SHORT_SEGMENT; i++)
+        sum = apply(sum, i < count ? items[i] : no_item());
+    return sum;
+}
+
+/* Replaces the tile's items by their inclusive segmented scan. */
+DEVICE void scan_items(SHARED segments_space *space)
 {
     SHARED item *own = space->items + thread_index() * ITEMS;
     const u32 heads = space->heads[thread_index()];
@@ -96,7 +115,14 @@ DEVICE item scan_items(SHARED segments_space *space)
     UNROLL
     for (u32 i = 0; i < ITEMS; i++)
         own[i] = running = apply(heads >> i & 1 ? no_item() : running, items[i]);
-    return total.value;
+}
+
+DEVICE void prefetch_tile(const GLOBAL item *in, const GLOBAL column *columns,
+                          const GLOBAL offset *offsets, path_tile tile)
+{
+    prefetch_range(in + tile.base, tile.end * ITEM_BYTES);
+    prefetch_range(columns + tile.base, tile.end * COLUMN_BYTES);
+    prefetch_range(offsets + tile.first_segment, tile.segments * OFFSET_BYTES);
 }
 
 KERNEL(BLOCK, BLOCKS)
@@ -107,45 +133,47 @@ void reduce_segments(GLOBAL item *out, GLOBAL loose_ends *loose, const GLOBAL it
 {
     SHARED segments_space *space = (SHARED segments_space *)shared_memory;
     const path_tile tile = tile_at(cuts, block_index());
-    if (job.ahead && thread_index() == BLOCK - 1 && block_index() + job.ahead < job.tiles) {
-        const path_tile later = tile_at(cuts, block_index() + job.ahead);
-        prefetch_range(in + later.base, later.end * ITEM_BYTES);
-        prefetch_range(columns + later.base, later.end * COLUMN_BYTES);
-        prefetch_range(offsets + later.first_segment, later.segments * OFFSET_BYTES);
-    }
-    space->heads[thread_index()] = 0;
-    block_sync();
-
     /* The thread's first segment is asked for before its items, so that it waits for both at once.
      */
-    const bool has_end = thread_index() < tile.segments;
-    const u32 first_start = has_end ? start_in_tile(&tile, offsets, thread_index()) : 0;
-    const u32 first_end = has_end ? end_in_tile(&tile, offsets, thread_index()) : 0;
-    item own[ITEMS];
-    load_items(own, in, columns, x, &tile);
+    stretch places = stretch_of(&tile, offsets, thread_index());
+    const stretch first = places;
+    if (tile.end > tile.begin)
+        stage_items(space->items, in + tile.base, columns + tile.base, x, tile.end - 1);
+    space->heads[thread_index()] =
+        thread_index() == tile.begin / ITEMS ? 1u << tile.begin % ITEMS : 0;
+    bool is_long = thread_index() <= tile.segments && first.end - first.start > SHORT_SEGMENT;
     NO_UNROLL
-    for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
-        const u32 start = nth < BLOCK ? first_start : start_in_tile(&tile, offsets, nth);
-        const u32 end = nth < BLOCK ? first_end : end_in_tile(&tile, offsets, nth);
-        if (end > start)
-            atomic_or_u32(&space->heads[end / ITEMS], 1u << end % ITEMS);
+    for (u32 nth = thread_index() + BLOCK; nth <= tile.segments; nth += BLOCK) {
+        places = stretch_of(&tile, offsets, nth);
+        is_long |= places.end - places.start > SHORT_SEGMENT;
     }
-    UNROLL
-    for (u32 i = 0; i < ITEMS; i++)
-        space->items[i * BLOCK + thread_index()] = own[i];
-    block_sync();
 
-    const item open_run = scan_items(space);
-    block_sync();
+    const bool needs_scan = block_any(is_long, &space->has_long_segment);
+    if (needs_scan) {
+        NO_UNROLL
+        for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
+            places = nth < BLOCK ? first : stretch_of(&tile, offsets, nth);
+            if (places.end > places.start)
+                atomic_or_u32(&space->heads[places.end / ITEMS], 1u << places.end % ITEMS);
+        }
+        block_sync();
+        scan_items(space);
+        block_sync();
+    } else if (thread_index() == BLOCK - 1 && job.ahead && block_index() + job.ahead < job.tiles) {
+        /* Irregular matrices keep the last cache busy with x, and lose by a prefetch. */
+        prefetch_tile(in, columns, offsets, tile_at(cuts, block_index() + job.ahead));
+    }
 
-    if (thread_index() == 0)
-        loose[block_index()].last = open_run;
     NO_UNROLL
-    for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
-        const u32 start = nth < BLOCK ? first_start : start_in_tile(&tile, offsets, nth);
-        const u32 end = nth < BLOCK ? first_end : end_in_tile(&tile, offsets, nth);
-        const item result = end > start ? space->items[end - 1] : no_item();
-        if (nth == 0 && block_index() > 0)
+    for (u32 nth = thread_index(); nth <= tile.segments; nth += BLOCK) {
+        places = nth < BLOCK ? first : stretch_of(&tile, offsets, nth);
+        const item result =
+            !needs_scan ? add_up_short(space->items + places.start, places.end - places.start)
+            : places.end > places.start ? space->items[places.end - 1]
+                                        : no_item();
+        if (nth == tile.segments)
+            loose[block_index()].last = result;
+        else if (nth == 0 && block_index() > 0)
             loose[block_index()].first = result;
         else
             write_result(out + tile.first_segment + nth, result, &job);
