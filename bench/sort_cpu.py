@@ -5,18 +5,20 @@ Prints millions of keys a second, from the best of a few runs, and checks each o
 against NumPy's. Values are the keys' 32-bit indices, so sorting pairs does an argsort's work.
 """
 
+# mypy: disable-error-code="import-not-found"
+
 import argparse
 import ctypes
 import os
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 BACKEND_CPU = 3
 ASCENDING = 0
@@ -66,7 +68,9 @@ def make_keys(kind: str, dtype: str, count: int) -> Array:
     return keys
 
 
-def measure(keys: Array, sorters: list[Sorter], runs: int, clock: Callable[[], float]) -> list[float]:
+def measure(
+    keys: Array, sorters: list[Sorter], runs: int, clock: Callable[[], float]
+) -> list[float]:
     """The rates of COLUMNS."""
     order = np.argsort(keys, kind="stable")
     indices = np.arange(keys.size, dtype=np.uint32)
@@ -81,7 +85,7 @@ def measure(keys: Array, sorters: list[Sorter], runs: int, clock: Callable[[], f
         for result, array in zip(copies, inputs, strict=True):
             if check and not np.array_equal(result, array[order]):
                 sys.exit("the result differs from NumPy's")
-        return keys.size / best / 1e6
+        return len(keys) / best / 1e6
 
     return [
         *(rate(sorter.sort, keys, check=True) for sorter in sorters),
@@ -105,7 +109,9 @@ def main() -> int:
     sorters = [Sorter(os.path.abspath(args.library), threads) for threads in (1, None)]
     clock = time.process_time if args.cpu_time else time.perf_counter
     processors = len(os.sched_getaffinity(0))
-    print(f"2^{args.log2} keys, M keys/s; NumPy {np.__version__}; one thread, or all {processors}\n")
+    print(
+        f"2^{args.log2} keys, M keys/s; NumPy {np.__version__}; one thread, or all {processors}\n"
+    )
     print("| Keys | " + " | ".join(COLUMNS) + " |\n" + "| --- " * (len(COLUMNS) + 1) + "|")
     for kind in args.keys:
         for dtype in TYPES:

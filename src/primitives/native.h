@@ -8,7 +8,11 @@
 #include "primitives/queue.h"
 
 /* For loops that are written once, and compiled for each value of their constant arguments. */
+#if defined(WS_COMPACT_LANES) /* with sanitizers, all those copies are slow to compile */
+#define WS_GENERIC static inline
+#else
 #define WS_GENERIC static inline __attribute__((always_inline))
+#endif
 
 #define WS_CHUNK_ITEMS ((u64)1 << 14)
 

@@ -101,10 +101,8 @@ static void deal_part(void *argument, u64 part, u32 thread)
 /* Enough bits to make buckets of half a stage or less. */
 static ws_digit choose_digit(const sorter *sort, u64 count, u64 differences)
 {
-    const u32 top = ws_bit_length(differences), floor = (u32)__builtin_ctzll(sort->form.mask);
     const u64 wanted = ws_max(ws_bit_length(2 * count / sort->stage_items), MIN_DIGIT_BITS);
-    return ws_digit_between(top - (u32)ws_min(ws_min(wanted, WS_MAX_DIGIT_BITS), top - floor), top,
-                            sort->form);
+    return ws_digit_below(ws_bit_length(differences), wanted, sort->form);
 }
 
 /* Within a bucket the parts come in order, which keeps the sort stable. */

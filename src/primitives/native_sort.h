@@ -67,10 +67,18 @@ typedef struct ws_digit {
     u32 shift, last, flip;
 } ws_digit;
 
-static inline ws_digit ws_digit_between(u32 low_bit, u32 high_bit, ws_sort_form form)
+static inline u32 ws_lowest_bit(ws_sort_form form)
 {
-    const u32 last = (1u << (high_bit - low_bit)) - 1;
-    return (ws_digit){low_bit, last, (u32)(form.flip >> low_bit) & last};
+    return (u32)__builtin_ctzll(form.mask);
+}
+
+/* That many bits below `top_bit`, or as many as a digit may have and the sort looks at. */
+static inline ws_digit ws_digit_below(u32 top_bit, u64 wanted_bits, ws_sort_form form)
+{
+    const u32 bits = (u32)ws_min(wanted_bits, WS_MAX_DIGIT_BITS), lowest = ws_lowest_bit(form);
+    const u32 shift = top_bit > lowest + bits ? top_bit - bits : lowest;
+    const u32 last = (1u << (top_bit - shift)) - 1;
+    return (ws_digit){shift, last, (u32)(form.flip >> shift) & last};
 }
 
 WS_GENERIC u32 ws_digit_of(u64 key, ws_digit digit, ws_sort_form form)
@@ -95,8 +103,10 @@ static inline u32 ws_bit_length(u64 x)
 
 WS_GENERIC ws_pairs ws_pairs_from(ws_pairs pairs, u64 i, ws_sort_form form)
 {
-    return (ws_pairs){pairs.keys + i * form.key_bytes,
-                      form.value_bytes ? pairs.values + i * form.value_bytes : NULL};
+    pairs.keys += i * form.key_bytes;
+    if (form.value_bytes)
+        pairs.values += i * form.value_bytes;
+    return pairs;
 }
 
 static inline void ws_copy_pairs(ws_pairs to, ws_pairs from, u64 count, ws_sort_form form)

@@ -75,20 +75,16 @@ static void order_by(ws_pairs to, ws_pairs from, u32 count, u32 *counts, ws_digi
 static u32 order_by_top(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 count, u32 top,
                         const ws_sort_form *form)
 {
-    const u32 floor = (u32)__builtin_ctzll(form->mask);
 #if defined(__x86_64__)
-    /* Buckets of a quarter of a network or so. Few bits are quicker to count off entirely. */
-    const u32 wanted = (u32)ws_min(ws_bit_length(4 * count * form->key_bytes / WS_NETWORK_BYTES),
-                                   WS_MAX_DIGIT_BITS);
-    if (form->takes_networks && top > wanted + 2) {
-        const ws_digit digit = ws_digit_between(top - wanted, top, *form);
+    /* Buckets of a quarter of a network or so. A few more bits are quicker to count off too. */
+    const ws_digit digit =
+        ws_digit_below(top, ws_bit_length(4 * count * form->key_bytes / WS_NETWORK_BYTES), *form);
+    if (form->takes_networks && digit.shift > 2)
         return ws_sort_by_networks(room, to.keys, from.keys, count, digit, form) ? 0 : digit.shift;
-    }
 #endif
-    const u32 bits = (u32)ws_min(top - floor, 2 * ws_min(ws_bit_length(count), WS_MAX_DIGIT_BITS));
-    const u32 bottom = top - bits, middle = bottom + bits / 2;
-    const ws_digit low = ws_digit_between(bottom, middle, *form),
-                   high = ws_digit_between(middle, top, *form);
+    const u64 bits = ws_min(ws_bit_length(count), ws_divide_up(top - ws_lowest_bit(*form), 2));
+    const ws_digit high = ws_digit_below(top, bits, *form),
+                   low = ws_digit_below(high.shift, bits, *form);
     memset(room->counts[0], 0, (low.last + 1) * sizeof(u32));
     memset(room->counts[1], 0, (high.last + 1) * sizeof(u32));
     WS_FOR_KEY_FORM(*form, count_digits, room, to, from, count, low, high, form->value_bytes);
@@ -96,7 +92,7 @@ static u32 order_by_top(ws_sort_room *room, ws_pairs to, ws_pairs from, u32 coun
     const ws_pairs stage = {room->stage, room->stage + (size_t)count * form->key_bytes};
     order_by(stage, from, count, room->counts[0], low, form);
     order_by(to, stage, count, room->counts[1], high, form);
-    return bottom > floor ? bottom : 0;
+    return low.shift > ws_lowest_bit(*form) ? low.shift : 0;
 }
 
 /* The next run of keys that agree from `bit` up and are out of order; an empty one if there is
