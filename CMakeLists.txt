@@ -108,6 +108,10 @@ install(TARGETS command)
 
 add_executable(find_nonce examples/find_nonce.c)
 target_link_libraries(find_nonce PRIVATE warpsift-shared)
+foreach(name primitives_tour user_operator)
+  add_executable(${name} examples/${name}.c)
+  target_link_libraries(${name} PRIVATE warpsift-core-shared)
+endforeach()
 
 if(WS_TESTS OR WS_FUZZ)
   enable_testing()

@@ -9,8 +9,9 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,scripts,tests}
 
 programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/{find_factors,gmp_loop})
+programs+=("$build"/{run_primitives,primitives_tour,user_operator})
 cp "${programs[@]}" "$bundle"
-cp -r bench docs README.md LICENSE "$bundle"
+cp -r bench docs examples README.md LICENSE "$bundle"
 cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"
 cp scripts/demo.sh "$bundle/scripts"
 cp scripts/bundle.mk "$bundle/Makefile"
@@ -21,6 +22,8 @@ runtimes='/(libc|libm|libdl|libpthread|libresolv|librt|libstdc\+\+|libgcc_s)\.so
     ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }'
     compgen -G '/usr/lib*/*/libOpenCL.so.1' | head -n 1 || true
 } | sort -u | grep -vE "$runtimes" | xargs cp -L -t "$bundle/lib"
+# Python loads it by this name.
+ln -s "$(cd "$bundle" && echo lib/libwarpsift-core.so.*)" "$bundle/libwarpsift-core.so"
 
 if ldd "$bundle/warpsift" | grep '=>' | grep -vE "$runtimes|/bundle/lib/"; then
     echo "The bundle would look for those libraries outside itself." >&2

@@ -4,6 +4,7 @@ Floats that get added are small whole numbers, so that the grouping cannot matte
 import itertools
 
 import numpy as np
+
 from primitives import AFFINE, NO_INDEX, POISON, poison
 
 # Either side of the cpu back end's vectors and chunks. It starts threads only for many more.

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Every kernel, with each branch of its knobs, under compute-sanitizer. Needs an NVIDIA GPU.
-#   sanitize_gpu.sh WARPSIFT
+#   sanitize_gpu.sh WARPSIFT [primitives]
 set -uo pipefail
 warpsift=$1
+run_primitives=$(dirname "$warpsift")/run_primitives
 cases=(
     "factor --variant family=1"
     "factor --variant family=2,wide=1,blocks=32,block=32,tile=2,depth=15"
@@ -11,14 +12,26 @@ cases=(
     "scrypt:8 --memory 2M --variant block=768,gap=3"
     "scrypt:8 --memory 1M --variant block=64,blocks=32,gap=3,park=0,readonly=1"
 )
+# Knobs, cases of tests/support/primitive_cases.h, and counts. The last sort gets the large tiles.
+others=reduce,arg-max,scan,heads,by-key,compact,compact-if,segments,balance,spmv
+primitives=(
+    "chained=1 $others 0,1,5,24,50001"
+    "chained=0 scan,heads,compact 1,50001"
+    "chained=1,block=64,items=1 $others 20001"
+    "chained=1 sort,pairs 0,1,24,20001"
+    "chained=1,portion=2 wide-pairs 24,20001"
+    "chained=0,block=256,items=2 one-pass 2001"
+    "chained=1 one-pass 1200001"
+)
+[ "${2:-}" != primitives ] || cases=()
 
+# check TOOL LABEL COMMAND...
 check() {
     local log
-    # shellcheck disable=SC2086 # a case is several arguments
-    if log=$(compute-sanitizer --tool "$1" --error-exitcode 9 "$warpsift" selftest --backend cuda $2 2>&1); then
+    if log=$(compute-sanitizer --tool "$1" --error-exitcode 9 "${@:3}" 2>&1); then
         echo "clean   $1: $2"
     else
-        printf 'FAILED  %s: %s\n%s\n' "$1" "$2" "$(head -n 30 <<<"$log")"
+        printf 'FAILED  %s: %s\n%s\n' "$1" "$2" "$(grep -v ': right$' <<<"$log" | head -n 30)"
         return 1
     fi
 }
@@ -27,7 +40,13 @@ status=0
 for tool in memcheck racecheck synccheck; do
     pids=()
     for case in "${cases[@]}"; do
-        check "$tool" "$case" &
+        # shellcheck disable=SC2086 # a case is several arguments
+        check "$tool" "$case" "$warpsift" selftest --backend cuda $case &
+        pids+=($!)
+    done
+    for case in "${primitives[@]}"; do
+        read -r knobs names counts <<<"$case"
+        WARPSIFT_PRIMITIVES=$knobs check "$tool" "$case" "$run_primitives" cuda "$names" "$counts" &
         pids+=($!)
     done
     for pid in "${pids[@]}"; do

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 from factors import Job, search
 from harness import BUILD, ROOT, Target, run
+from primitives_program import check_the_order_check, run_primitives
 
 pytestmark = pytest.mark.tooling
 
@@ -32,6 +33,20 @@ GPU_CASES = [
     ("scrypt", "gap=4"),
     ("scrypt", "block=128,gap=32,park=0"),
 ]
+
+# The primitives: knobs, cases of tests/support/primitive_cases.h, and counts. A chained sort's three
+# passes place keys by atomics, by copying and by voting. 200 keys stay in one tile.
+TINY, TINY_SORT = "block=64,items=1", "block=256,items=2"
+PRIMITIVE_CASES = [
+    (f"{TINY},chained=0", "reduce,arg-max,scan,compact-if,balance,spmv", "600"),
+    (f"{TINY},chained=1", "heads,by-key,compact", "300"),
+    (f"{TINY_SORT},chained=0", "one-pass", "600"),
+    (f"{TINY_SORT},chained=1", "wide-pairs", "600"),
+    (f"{TINY_SORT},chained=1", "pairs", "200"),
+]
+# One case for each source. The shapes that a GPU really gets take twice as long to compile.
+GPU_PRIMITIVES = "arg-max,heads,compact,sort,spmv,balance"
+GPU_PRIMITIVE_KNOBS = {75: "chained=0", 90: "", 120: "items=1"}
 
 
 def kernel_names(paths):
@@ -104,6 +119,38 @@ def test_oclgrind_catches_a_planted_fault(oclgrind, tmp_path, old, new, complain
     assert complaint in (tmp_path / "log").read_text()
 
 
+# Oclgrind cannot know that these words are meant to be raced for, unless they are atomics.
+AS_ATOMICS = [
+    *("*(const volatile GLOBAL u32 *)from", "atomic_or((GLOBAL u32 *)from, 0)"),
+    *("*(const volatile GLOBAL u64 *)from", "atom_or((GLOBAL u64 *)from, 0)"),
+    *("*(volatile GLOBAL u32 *)to = value", "atomic_xchg(to, value)"),
+    *("*(volatile GLOBAL u64 *)to = value", "atom_xchg(to, value)"),
+]
+
+
+def run_in_order(oclgrind, *args, **env):
+    """With one thread Oclgrind runs blocks in order, which chained kernels need."""
+    return run_primitives(oclgrind, *args, OCLGRIND_NUM_THREADS=1, **env)
+
+
+@pytest.mark.parametrize(("knobs", "cases", "counts"), PRIMITIVE_CASES)
+def test_oclgrind_finds_nothing_in_the_primitives(oclgrind, tmp_path, knobs, cases, counts):
+    run_in_order(oclgrind, knobs, cases, counts, *AS_ATOMICS).ok()
+    assert (tmp_path / "log").read_text() == ""
+
+
+def test_oclgrind_catches_a_race_in_a_block_scan(oclgrind, tmp_path):
+    no_barrier = ["    block_sync();\n\n    element so_far", "    element so_far"]
+    assert run_in_order(oclgrind, TINY, "reduce", "1", *no_barrier).status != 2
+    assert "data race" in (tmp_path / "log").read_text()
+
+
+def test_a_sort_survives_atomics_that_are_out_of_order(oclgrind):
+    check_the_order_check(
+        Target("opencl", oclgrind.env | {"OCLGRIND_DATA_RACES": 0}), "items=2", 512
+    )
+
+
 @pytest.fixture
 def fake_cuda(tmp_path):
     """A driver whose kernels are compiled for real, and then do nothing."""
@@ -134,6 +181,9 @@ def assert_launches(target, workload, knobs, arch):
 def test_every_kernel_compiles_for_nvidia(nvrtc, tmp_path, arch):
     for workload, knobs in GPU_CASES:
         assert_launches(nvrtc, workload, knobs, arch)
+    knobs = GPU_PRIMITIVE_KNOBS[arch]
+    result = run_primitives(nvrtc, knobs, GPU_PRIMITIVES, "100000", FAKE_CUDA_ARCH=arch)
+    assert result.out.count(": wrong\n") == len(GPU_PRIMITIVES.split(",")), result.out
     assert set((tmp_path / "log").read_text().split()) == {"cubin"}
     assert_covers_every_kernel(tmp_path / "dump")
 
@@ -175,19 +225,23 @@ def test_a_drivers_text_stays_text(nvrtc):
 
 @pytest.fixture
 def sources(oclgrind, tmp_path):
-    """The text of every program that CASES builds. It is dumped before the change, which spares
-    running it."""
+    """The text of every program that CASES builds, and of the primitives' both chained and not. It is
+    dumped before the change, which spares running it."""
     no_launch = ["reqd_work_group_size(threads, 1, 1)", "reqd_work_group_size(1, 2, 1)"]
     for case in CASES:
         assert run_changed(oclgrind, *case, *no_launch, WARPSIFT_DUMP_KERNELS=tmp_path).status == 1
+    no_compile = ["#define IS_GPU", "#include <stop>\n#define IS_GPU"]
+    for knobs, cases in [("chained=0", "arg-max,compact,spmv,balance"), ("chained=1", "heads")]:
+        run_primitives(
+            oclgrind, f"{TINY},{knobs}", cases, "600", *no_compile, WARPSIFT_DUMP_KERNELS=tmp_path
+        )
+    knobs = f"{TINY_SORT},chained=0"
+    run_primitives(oclgrind, knobs, "pairs", "600", *no_launch, WARPSIFT_DUMP_KERNELS=tmp_path)
     return tmp_path
 
 
-def test_the_cases_reach_every_kernel(sources):
+def test_the_cases_reach_every_kernel_and_compile_for_amd(sources):
     assert_covers_every_kernel(sources)
-
-
-def test_every_kernel_compiles_for_amd(sources):
     if not shutil.which("clang"):
         pytest.skip("clang is not installed")
     flags = ["-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-Werror"]
@@ -205,3 +259,10 @@ def test_each_public_header_stands_alone(compiler, language):
     for header in (ROOT / "include/warpsift").iterdir():
         flags = [*language, "-pedantic", "-Wall", "-Werror", "-fsyntax-only", f"-I{ROOT}/include"]
         assert subprocess.run([compiler, *flags, header]).returncode == 0
+
+
+def test_the_core_library_needs_only_libc():
+    dynamic = subprocess.check_output(["readelf", "-d", BUILD / "libwarpsift-core.so"], text=True)
+    needed = set(re.findall(r"NEEDED.*\[(\w+)", dynamic))
+    # Before version 2.34, glibc came in several files.
+    assert needed - {"libdl", "libpthread", "libasan", "libubsan", "ld"} == {"libc"}

@@ -7,6 +7,8 @@ import numpy as np
 import primitives_checks as checks
 import pytest
 from conftest import require
+from primitives_checks import assert_same
+
 from primitives import (
     AFFINE,
     COMPARISONS,
@@ -20,7 +22,6 @@ from primitives import (
     library,
     queue_on,
 )
-from primitives_checks import assert_same
 
 # Python cannot load the library that is built with sanitizers.
 pytestmark = pytest.mark.heavy

@@ -1,0 +1,34 @@
+"""The run_primitives test program, which can change the kernels' text."""
+
+from harness import run
+
+
+def run_primitives(target, knobs, cases, counts, *changes, **env):
+    env = target.env | {"WARPSIFT_PRIMITIVES": knobs} | env
+    return run(target.backend, cases, counts, *changes, program="run_primitives", env=env)
+
+
+ODD_LANES_FIRST = """
+DEVICE u32 odd_lanes_first(SHARED u32 *cursor, u32 amount)
+{
+    u32 place = 0;
+    for (u32 turn = 0; turn < 2; turn++) {
+        if (team_lane() % 2 != turn)
+            place = atomic_add_u32(cursor, amount);
+        team_sync();
+    }
+    return place;
+}
+"""
+
+
+def check_the_order_check(target, knobs, count):
+    """If atomics serve a row's lanes out of order, the sort's check, and only it, saves the day."""
+    disorder = [
+        *("typedef struct hand", ODD_LANES_FIRST + "typedef struct hand"),
+        *("atomic_add_u32(&space->cursors[", "odd_lanes_first(&space->cursors["),
+    ]
+    no_check = ["atomic_or_u32(&space->is_disordered, 1)", "(void)0"]
+    run_primitives(target, knobs, "one-pass", count, *disorder).ok()
+    unchecked = run_primitives(target, knobs, "one-pass", count, *disorder, *no_check)
+    assert (unchecked.status, unchecked.out) == (1, f"one-pass {count}: wrong\n")
