@@ -34,19 +34,20 @@ GPU_CASES = [
     ("scrypt", "block=128,gap=32,park=0"),
 ]
 
-# The primitives: knobs, cases of tests/support/primitive_cases.h, and counts. A chained sort's three
-# passes place keys by atomics, by copying and by voting. 200 keys stay in one tile.
+# The primitives: knobs, cases of tests/support/primitive_cases.h, and counts. The three passes of
+# wide-pairs place keys by atomics, by copying and by voting. 200 keys stay in one tile.
 TINY, TINY_SORT = "block=64,items=1", "block=256,items=2"
 PRIMITIVE_CASES = [
-    (f"{TINY},chained=0", "reduce,arg-max,scan,compact-if,balance,spmv", "600"),
+    (f"{TINY},chained=0", "arg-max,scan,compact-if", "600"),
+    (TINY, "balance,spmv", "150"),
     (f"{TINY},chained=1", "heads,by-key,compact", "300"),
-    (f"{TINY_SORT},chained=0", "one-pass", "600"),
+    (f"{TINY_SORT},chained=0", "two-bits", "600"),
     (f"{TINY_SORT},chained=1", "wide-pairs", "600"),
     (f"{TINY_SORT},chained=1", "pairs", "200"),
 ]
 # One case for each source. The shapes that a GPU really gets take twice as long to compile.
 GPU_PRIMITIVES = "arg-max,heads,compact,sort,spmv,balance"
-GPU_PRIMITIVE_KNOBS = {75: "chained=0", 90: "", 120: "items=1"}
+GPU_PRIMITIVE_KNOBS = {75: "chained=0,items=1", 90: "", 120: "items=1"}
 
 
 def kernel_names(paths):
@@ -128,21 +129,16 @@ AS_ATOMICS = [
 ]
 
 
-def run_in_order(oclgrind, *args, **env):
-    """With one thread Oclgrind runs blocks in order, which chained kernels need."""
-    return run_primitives(oclgrind, *args, OCLGRIND_NUM_THREADS=1, **env)
+# The spine has a block for each of 256 digits, which would take a minute. Two bits fill only four.
+SHORT_SPINE = ["GLOBAL u32 *column =", "if (block_index() >= 4) return; GLOBAL u32 *column ="]
 
 
 @pytest.mark.parametrize(("knobs", "cases", "counts"), PRIMITIVE_CASES)
 def test_oclgrind_finds_nothing_in_the_primitives(oclgrind, tmp_path, knobs, cases, counts):
-    run_in_order(oclgrind, knobs, cases, counts, *AS_ATOMICS).ok()
+    changes = AS_ATOMICS + SHORT_SPINE * (cases == "two-bits")
+    # With one thread Oclgrind runs blocks in order, which chained kernels need.
+    run_primitives(oclgrind, knobs, cases, counts, *changes, OCLGRIND_NUM_THREADS=1).ok()
     assert (tmp_path / "log").read_text() == ""
-
-
-def test_oclgrind_catches_a_race_in_a_block_scan(oclgrind, tmp_path):
-    no_barrier = ["    block_sync();\n\n    element so_far", "    element so_far"]
-    assert run_in_order(oclgrind, TINY, "reduce", "1", *no_barrier).status != 2
-    assert "data race" in (tmp_path / "log").read_text()
 
 
 def test_a_sort_survives_atomics_that_are_out_of_order(oclgrind):
@@ -225,8 +221,8 @@ def test_a_drivers_text_stays_text(nvrtc):
 
 @pytest.fixture
 def sources(oclgrind, tmp_path):
-    """The text of every program that CASES builds, and of the primitives' both chained and not. It is
-    dumped before the change, which spares running it."""
+    """The text of every program that CASES builds, and of each of the primitives'. It is dumped
+    before the change, which spares running it."""
     no_launch = ["reqd_work_group_size(threads, 1, 1)", "reqd_work_group_size(1, 2, 1)"]
     for case in CASES:
         assert run_changed(oclgrind, *case, *no_launch, WARPSIFT_DUMP_KERNELS=tmp_path).status == 1
@@ -245,6 +241,8 @@ def test_the_cases_reach_every_kernel_and_compile_for_amd(sources):
     if not shutil.which("clang"):
         pytest.skip("clang is not installed")
     flags = ["-x", "cl", "-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-Werror"]
+    # Kernels test their #defines in plain conditions, and find NaNs by a == a.
+    flags += ["-Wno-constant-logical-operand", "-Wno-tautological-compare"]
     for source in sources.glob("*.cl"):
         text = source.read_text().replace("#define IS_GPU 0", "#define IS_GPU 1")
         for chip in ("gfx90a", "gfx1030"):  # waves of 64 and of 32

@@ -1,5 +1,5 @@
 """The primitives on millions of items and on more than 2^32. The largest data are made and checked
-on the GPU, in CuPy's memory and on its stream, by formulas that tell every index from every other."""
+on the GPU, in CuPy's memory and on its stream, by formulas that tell all indices apart."""
 
 import fcntl
 from ctypes import byref, c_uint64, c_void_p

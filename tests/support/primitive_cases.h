@@ -173,7 +173,7 @@ static ws_status sort_items(trial *t, ws_type type, u64 value_bytes, unsigned bi
     u64 *order = host_array(t, 8 * n);
     void *key_memory = NULL, *value_memory = NULL;
     for (u64 i = 0; i < n; i++)
-        order[i] = (draw(t) & (bits > 16 ? 0x0100ff : 0xff)) << 32 | i;
+        order[i] = (draw(t) & (bits > 16 ? 0x0100ff : (1u << bits) - 1)) << 32 | i;
     for (int is_sorted = 0; is_sorted < 2; is_sorted++) {
         for (u64 i = 0; i < n; i++) {
             memcpy(keys + key_bytes * i, &(u64){key_for(order[i] >> 32, type)}, key_bytes);
@@ -209,6 +209,11 @@ static ws_status case_wide_pairs(trial *t)
 static ws_status case_one_pass(trial *t)
 {
     return sort_items(t, WS_U32, 4, 8);
+}
+
+static ws_status case_two_bits(trial *t)
+{
+    return sort_items(t, WS_U32, 0, 2);
 }
 
 /* The first takes half of the items, and many are empty. Gives the offsets on the host. */
@@ -289,8 +294,8 @@ static const primitive_case primitive_cases[] = {
     {"reduce", case_reduce},         {"arg-max", case_arg_max},   {"scan", case_scan},
     {"heads", case_heads},           {"by-key", case_by_key},     {"compact", case_compact},
     {"compact-if", case_compact_if}, {"sort", case_sort},         {"pairs", case_pairs},
-    {"wide-pairs", case_wide_pairs}, {"one-pass", case_one_pass}, {"segments", case_segments},
-    {"balance", case_balance},       {"spmv", case_spmv},
+    {"wide-pairs", case_wide_pairs}, {"one-pass", case_one_pass}, {"two-bits", case_two_bits},
+    {"segments", case_segments},     {"balance", case_balance},   {"spmv", case_spmv},
 };
 
 static ws_status run_case(ws_queue *queue, const primitive_case *which, u64 count)
