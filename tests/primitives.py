@@ -179,13 +179,14 @@ class Queue:
         return library().ws_queue_scratch_bytes(self.handle)
 
     def tiles(self, source, **wanted):
-        """BLOCK * ITEMS of the programs built so far from a source, with those #defines."""
+        """The tile sizes of the programs built so far from a source, with those #defines."""
         paths = list(Path(self.dump.name).glob(f"{source}-*.cl"))
         for path in set(paths) - set(self.programs):
             defines = re.findall(r"^#define (\w+) (\d+)$", path.read_text(), re.M)
             self.programs[path] = {name: int(value) for name, value in reversed(defines)}
         programs = [self.programs[path] for path in paths]
-        found = {p["BLOCK"] * p["ITEMS"] for p in programs if wanted.items() <= p.items()}
+        programs = [p for p in programs if wanted.items() <= p.items()]
+        found = {p["BLOCK"] * p["ITEMS"] - p.get("PATH_ALIGNMENT", 0) for p in programs}
         assert found, f"no {source} program has {wanted}"
         return sorted(found)
 

@@ -6,7 +6,7 @@ from ctypes import byref, c_uint64
 import numpy as np
 import primitives_checks as checks
 import pytest
-from conftest import require
+from conftest import ISAS, require
 from primitives_checks import assert_same
 
 from primitives import (
@@ -124,6 +124,13 @@ def test_the_host_queue(fast):
     check_every_call(queue_on(fast, is_host=True), [0, 1, 40_001])
 
 
+@pytest.mark.parametrize("isa", [ISAS[0], ISAS[-1]])
+def test_bare_keys_on_each_instruction_set(isa):
+    queue = queue_on(require(isa))
+    for dtype in TYPES:
+        checks.check_sort(queue, dtype, None, [*range(3, 300, 23), 1025, 5000])
+
+
 def test_several_threads(cpu):
     queue, counts = queue_on(cpu, "threads=3"), [140_001, 200_003]
     check_every_call(queue, counts)
@@ -138,7 +145,7 @@ def test_several_threads(cpu):
 
 # ---- Tiny tiles, so that small inputs reach every level of the kernels
 
-TINY, TINY_SORT = "block=32,items=1", "block=256,items=2,portion=5"
+TINY, TINY_SORT = "block=32,items=3", "block=256,items=2,portion=5"
 COVER = {
     "arg-max": (TINY, checks.check_arg_reduce, "f4", "max"),
     "scan by key, chained": (f"{TINY},chained=1", checks.check_scan, "f4", "sum", "i8"),

@@ -31,7 +31,7 @@ def test_the_tour():
 
 def test_the_user_operator(kernels):
     # PoCL has the kernel for such tiles from another test.
-    tiny = {"WARPSIFT_PRIMITIVES": "block=32,items=1", "POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
+    tiny = {"WARPSIFT_PRIMITIVES": "block=32,items=3", "POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
     assert run(program="user_operator", env=kernels.env | tiny).ok().out == "x: 7 73 146 1465\n"
 
 

@@ -136,7 +136,7 @@ int main(int argc, char **argv)
         return 2;
     /* PoCL takes seconds over each kernel, so it gets one, and that a small one. */
     const bool is_slow = backend == WS_BACKEND_OPENCL && !ws_find_device(ctx, backend, 0)->is_gpu;
-    setenv("WARPSIFT_PRIMITIVES", is_slow ? "block=32,items=1" : "threads=2", 1);
+    setenv("WARPSIFT_PRIMITIVES", is_slow ? "block=32,items=3" : "threads=2", 1);
     setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
     host = ws_host_queue(ctx);
     if (ws_queue_create(ctx, &queue) != WS_OK)
