@@ -178,11 +178,13 @@ void sort_alone(GLOBAL item *keys, GLOBAL value *values, sort_job job SHARED_PAR
                 own.values[row] = space->values[origin_of(row)];
         }
     }
-    for (u32 at = thread_index(); at < job.count; at += BLOCK) {
-        keys[at] = space->keys[at];
-        if (VALUE_BYTES)
-            values[at] = space->values[at];
-    }
+    UNROLL
+    for (u32 row = 0; row < ITEMS; row++)
+        if (origin_of(row) < job.count) {
+            keys[origin_of(row)] = own.keys[row];
+            if (VALUE_BYTES)
+                values[origin_of(row)] = own.values[row];
+        }
 }
 
 #if !CHAINED
