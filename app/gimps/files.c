@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "replacement.h"
 #include "report/log.h"
 
 /* How much others may have appended between an attempt and its retry. */
@@ -17,16 +17,6 @@
 static bool fail(const char *verb, const char *path)
 {
     return log_error("could not %s %s: %s", verb, path, strerror(errno));
-}
-
-/* Returns whether both the work and the close succeeded; errno is that of the first failure. */
-static bool close_after(int fd, bool succeeded)
-{
-    const int error = errno;
-    const bool closed = close(fd) == 0;
-    if (!succeeded)
-        errno = error;
-    return succeeded && closed;
 }
 
 static bool is_whole(const buffer *b)
@@ -49,24 +39,6 @@ static bool read_up_to(buffer *contents, int fd, size_t bytes)
     return is_whole(contents);
 }
 
-static bool write_all(int fd, const char *data, size_t bytes)
-{
-    while (bytes) {
-        const ssize_t put = write(fd, data, bytes);
-        if (put < 0)
-            return false;
-        data += put;
-        bytes -= (size_t)put;
-    }
-    return true;
-}
-
-/* Some file systems cannot sync, which is no reason to stop. */
-static bool sync_data(int fd)
-{
-    return fdatasync(fd) == 0 || errno == EINVAL;
-}
-
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -85,27 +57,21 @@ bool file_read(buffer *contents, const char *path)
                      MAX_FILE_BYTES >> 20);
 }
 
-static bool discard(const char *scrap, const char *path)
+static bool discard(const char *path)
 {
     fail("write", path);
-    unlink(scrap);
+    unlink(path);
     return false;
 }
 
 bool file_replace(const char *path, const buffer *contents)
 {
-    char resolved[PATH_MAX], temporary[PATH_MAX + 8];
-    const char *target = realpath(path, resolved) ? resolved : path;
-    snprintf(temporary, sizeof temporary, "%s.tmp", target);
-    const int fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (fd < 0)
+    replacement r;
+    if (!replacement_begin(&r, path, ".tmp"))
         return fail("write", path);
-    struct stat old;
-    if (stat(target, &old) == 0)
-        fchmod(fd, old.st_mode & 0777);
-    const bool written = is_whole(contents) &&
-                         write_all(fd, buffer_text(contents), contents->bytes) && sync_data(fd);
-    return (close_after(fd, written) && rename(temporary, target) == 0) || discard(temporary, path);
+    const bool written =
+        is_whole(contents) && write_all(r.fd, buffer_text(contents), contents->bytes);
+    return replacement_finish(&r, written) || fail("write", path);
 }
 
 bool file_write_quickly(const char *path, const buffer *contents)
@@ -115,7 +81,7 @@ bool file_write_quickly(const char *path, const buffer *contents)
         return fail("write", path);
     const bool written =
         is_whole(contents) && write_all(fd, buffer_text(contents), contents->bytes);
-    return close_after(fd, written) || discard(path, path);
+    return close_after(fd, written) || discard(path);
 }
 
 /* How many bytes of the lines are in the tail: all of them anywhere, or their start at its end. */
