@@ -60,7 +60,7 @@ bool array_job_create(const array_job *job, array *a, ws_type type, uint64_t cou
 
 static bool widen_integers(array_job *job)
 {
-    array *values = &job->values, wide;
+    array *values = &job->values, wide = {0};
     const bool is_signed = values->type == WS_I32;
     if (!array_job_create(job, &wide, is_signed ? WS_I64 : WS_U64, values->count))
         return false;

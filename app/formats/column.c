@@ -18,6 +18,9 @@ typedef struct column {
     /* The first line of the title, and the first integer that f64 may not hold. */
     uint64_t title_lines, title_at, long_integer_at;
     short_text title, long_integer;
+    bool title_has_digits; /* so it may be a spoilt value */
+    uint64_t gap_at;       /* a missing value at the top, unless more title follows */
+    short_text gap;
 } column;
 
 static bool holds_in_f64(const decimal *d)
@@ -43,15 +46,20 @@ static void widen(column *c, const decimal *d)
 
 static bool add(column *c, const decimal *d)
 {
+    c->has_negatives |= d->is_negative & (d->digits != 0);
+    /* Integers make short lines, and most need none of the checks below. */
+    if (c->values->type == WS_I64 && d->is_plain && d->digits >> 53 == 0)
+        return input_append(c->in, c->values, d->is_negative ? 0 - d->digits : d->digits);
     uint64_t bits;
     if (c->infers_type) {
-        if (c->values->type != WS_F64 &&
-            !(d->is_plain && decimal_to_bits(&bits, d, c->values->type)))
-            widen(c, d);
-        c->has_negatives |= d->is_negative & (d->digits != 0);
         if (d->is_plain && !c->long_integer_at && !holds_in_f64(d)) {
             c->long_integer_at = c->in->line;
             c->long_integer = excerpt(d->text);
+        }
+        if (c->values->type != WS_F64) {
+            if (d->is_plain && decimal_to_bits(&bits, d, c->values->type))
+                return input_append(c->in, c->values, bits);
+            widen(c, d);
         }
     }
     const ws_type type = c->values->type;
@@ -97,10 +105,15 @@ static bool starts_letter(unsigned char c)
 /* A title has a word in it, or no digit. So 1,5 and 1O0 and $5 are not titles. */
 static bool looks_like_title(const char *text)
 {
+    decimal d;
+    const bool starts_with_cell = decimal_read(&d, text) && strspn(d.end, "\t,;|") > 0;
+    const bool starts_with_wide_digit =
+        strncmp(text, "\xef\xbc", 2) == 0 && (text[2] & 0xf0) == 0x90;
+    if (starts_with_cell || starts_with_wide_digit)
+        return false;
     for (const char *p = text; *p; p += strspn(p, SEPARATORS)) {
         p += strspn(p, "\"'([_");
         const size_t bytes = strcspn(p, SEPARATORS "\"");
-        decimal d;
         if (starts_letter((unsigned char)*p) && !(decimal_read(&d, p) && d.end == p + bytes))
             return true;
         p += bytes;
@@ -136,14 +149,21 @@ static bool read_odd_line(column *c, char *line)
     decimal d;
     if (decimal_read(&d, text) && !*skip_blanks(d.end))
         return add(c, &d);
-    if (marks_missing_value(text))
-        return refuse(c->in, text);
+    if (marks_missing_value(text)) {
+        if (c->values->count)
+            return refuse(c->in, text);
+        c->gap_at = c->in->line;
+        c->gap = excerpt(text);
+        return true;
+    }
     if (*text == '%' && strcasestr(text, "%MatrixMarket"))
         return input_fail(c->in, "this is a Matrix Market file, which only spmv reads");
     if (!*text || *text == '#' || *text == '%')
         return true;
     if (c->values->count || c->title_lines == MAX_TITLE_LINES || !looks_like_title(text))
         return refuse(c->in, text);
+    c->gap_at = 0;
+    c->title_has_digits |= strpbrk(text, "0123456789") != NULL;
     if (c->title_lines++ == 0) {
         c->title_at = c->in->line;
         c->title = excerpt(text);
@@ -154,13 +174,14 @@ static bool read_odd_line(column *c, char *line)
 static bool conclude(column *c)
 {
     input *in = c->in;
-    if (c->title_lines && !c->values->count) {
-        in->line = c->title_at;
-        return refuse(in, c->title.text);
+    if (c->gap_at || (c->title_lines && !c->values->count)) {
+        in->line = c->gap_at ? c->gap_at : c->title_at;
+        return refuse(in, c->gap_at ? c->gap.text : c->title.text);
     }
     if (c->title_lines)
-        log_info("%s, line %" PRIu64 ": took '%s'%s for a title", in->name, c->title_at,
-                 c->title.text, c->title_lines > 1 ? " and the text below it" : "");
+        (c->title_has_digits ? log_warning : log_info)(
+            "%s, line %" PRIu64 ": took '%s'%s for a title", in->name, c->title_at, c->title.text,
+            c->title_lines > 1 ? " and the text below it" : "");
     if (c->long_integer_at && c->values->type == WS_F64)
         log_warning("%s, line %" PRIu64 ": %s may be rounded, since no integer type holds every "
                     "value and f64 keeps about 16 digits; --type f64 accepts that",

@@ -19,8 +19,10 @@ static bool is_digit(char c)
 static const char *gather_digits(uint64_t *digits, const char *p)
 {
     uint64_t sum = *digits;
-    for (; is_digit(*p); p++)
-        sum = sum * 10 + (uint64_t)(*p - '0');
+    for (; is_digit(p[0]) && is_digit(p[1]); p += 2)
+        sum = sum * 100 + (uint64_t)((p[0] - '0') * 10 + (p[1] - '0'));
+    if (is_digit(*p))
+        sum = sum * 10 + (uint64_t)(*p++ - '0');
     *digits = sum;
     return p;
 }

@@ -1,5 +1,6 @@
 #include "formats/input.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -183,7 +184,7 @@ bool input_open(input *in, const char *path, uint64_t memory_bytes)
     };
     if (in->fd < 0)
         return fail_to_read(in);
-    in->next = in->end = in->buffer = malloc(MAX_LINE_BYTES + BLOCK_BYTES + 1);
+    in->next = in->end = in->buffer = calloc(1, MAX_LINE_BYTES + BLOCK_BYTES + sizeof(uint64_t));
     if (!in->buffer)
         return fail_to_read(in);
     *in->end = '\0';
@@ -217,17 +218,37 @@ uint64_t input_bytes_left(const input *in)
     return is_known ? in->total_bytes - input_offset(in) : UNKNOWN_BYTES;
 }
 
+/* How far it is to the next LF, CR or NUL. It may read a word past that. */
+static size_t line_bytes(const char *text)
+{
+    const uint64_t ones = 0x0101010101010101;
+    for (const char *p = text;;) {
+        uint64_t word;
+        memcpy(&word, p, sizeof word);
+        word = le64toh(word);
+        const uint64_t controls = (word - ones * ('\r' + 1)) & ~word & ones * 0x80;
+        if (!controls) {
+            p += sizeof word;
+            continue;
+        }
+        p += __builtin_ctzll(controls) / 8;
+        if (*p == '\n' || *p == '\r' || !*p)
+            return (size_t)(p - text);
+        p++;
+    }
+}
+
 char *input_line(input *in)
 {
     if (in->follows_cr && input_peek(in, 1) && *in->next == '\n')
         in->next++;
     in->follows_cr = false;
-    if (!input_peek(in, 1) || in->failed)
+    if ((in->next == in->end && !read_more(in)) || in->failed)
         return NULL;
     in->line++;
     size_t bytes = 0;
     do
-        bytes += strcspn(in->next + bytes, "\r\n");
+        bytes += line_bytes(in->next + bytes);
     while (in->next + bytes == in->end && bytes <= MAX_LINE_BYTES && read_more(in));
 
     char *line = in->next, *stop = line + bytes;

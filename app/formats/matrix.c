@@ -1,6 +1,16 @@
 /* Rows are compressed by a counting sort, so the time does not depend on their lengths. */
 #include "formats/matrix.h"
 
+/* Entries in random order miss the cache at every step, so their rows are fetched ahead. */
+#define AHEAD 16
+/* gcc drops a call that does nothing but prefetch. */
+#define PREFETCHER static inline __attribute__((always_inline))
+
+PREFETCHER void prefetch(const array *a, uint64_t i)
+{
+    __builtin_prefetch((char *)a->items + i * type_bytes(a->type), 1);
+}
+
 /* Returns the item as it was. */
 static uint64_t increment(array *a, uint64_t i)
 {
@@ -16,6 +26,8 @@ static uint64_t plan_rows(array *offsets, const entry_list *entries)
     for (uint64_t i = 0; i < entries->rows.count; i++) {
         const uint64_t row = array_bits(&entries->rows, i);
         const uint64_t column = array_bits(&entries->columns, i);
+        if (i + AHEAD < entries->rows.count)
+            prefetch(offsets, array_bits(&entries->rows, i + AHEAD) + 1);
         increment(offsets, row + 1);
         if (entries->symmetry != GENERAL && row != column)
             increment(offsets, column + 1);
@@ -36,6 +48,16 @@ static void place(matrix *m, uint64_t row, uint64_t column, uint64_t bits)
     array_set_bits(&m->values, at, bits);
 }
 
+PREFETCHER void prefetch_places(const matrix *m, const array *rows, uint64_t i)
+{
+    if (i + 2 * AHEAD >= rows->count)
+        return;
+    prefetch(&m->offsets, array_bits(rows, i + 2 * AHEAD) + 1);
+    const uint64_t at = array_bits(&m->offsets, array_bits(rows, i + AHEAD) + 1);
+    prefetch(&m->columns, at);
+    prefetch(&m->values, at);
+}
+
 bool matrix_compress(matrix *m, const entry_list *entries)
 {
     *m = (matrix){entries->row_count, entries->column_count};
@@ -53,6 +75,9 @@ bool matrix_compress(matrix *m, const entry_list *entries)
         const uint64_t first = array_bits(&entries->rows, i);
         const uint64_t second = array_bits(&entries->columns, i);
         const uint64_t bits = array_bits(&entries->values, i);
+        prefetch_places(m, &entries->rows, i);
+        if (mirrors)
+            prefetch_places(m, &entries->columns, i);
         place(m, first, second, bits);
         if (mirrors && first != second)
             place(m, second, first, bits ^ sign);

@@ -210,6 +210,14 @@ static bool refuse_entry(reader *r, const char *line)
 /* Returns false in silence if there is no number. */
 static bool take_index(uint64_t *index, input *in, const char **p, const char *name, uint64_t size)
 {
+    /* Nearly every index is a few digits and a blank. */
+    const char *end = *p;
+    for (*index = 0; *end >= '0' && *end <= '9' && *index < UINT64_MAX / 10; end++)
+        *index = *index * 10 + (uint64_t)(*end - '0');
+    if ((is_blank(*end) || !*end) && --*index < size) {
+        *p = skip_blanks(end);
+        return true;
+    }
     decimal d;
     if (!take_number(&d, p))
         return false;
