@@ -1,0 +1,28 @@
+/* Giving bytes to the array readers as a file. */
+#ifndef TESTS_FUZZ_INPUT_H
+#define TESTS_FUZZ_INPUT_H
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "formats/input.h"
+#include "fuzz.h"
+#include "replacement.h"
+
+#define FUZZ_MEMORY_BYTES (1 << 20)
+
+/* input_open, on `start` followed by the data. */
+static inline bool open_bytes(input *in, const char *start, const u8 *data, size_t size)
+{
+    static char path[32]; /* the input keeps it as its name */
+    const int fd = memfd_create("fuzz", 0);
+    REQUIRE(fd >= 0 && write_all(fd, start, strlen(start)) &&
+            write_all(fd, (const char *)data, size));
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    const bool ok = input_open(in, path, FUZZ_MEMORY_BYTES);
+    close(fd);
+    return ok;
+}
+
+#endif
