@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# One short, real search for each workload, on the best device.
+# One short, real search for each workload, and a sort, on the best device.
 #   demo.sh WARPSIFT
 set -euo pipefail
 warpsift=$1
@@ -39,3 +39,13 @@ reach=$((reach * 14000000 < k - 1 ? reach * 14000000 : k - 1))
 echo >&2
 echo "Searching for a factor of 2^50804297 - 1 between 2^67 and 2^68:" >&2
 expect "$factor" factor 50804297 67 68 --k-range $((k - reach)):$((k + reach))
+
+keys() { awk 'BEGIN { for (x = 1; n++ < 200000;) printf "%d\n", x = x * 48271 % 2147483647 }'; }
+echo >&2
+echo "Sorting 200,000 random keys, of which the least are:" >&2
+sorted=$(keys | "$warpsift" sort -q --type u32)
+head -n 3 <<<"$sorted"
+[ "$sorted" = "$(keys | LC_ALL=C sort -n)" ] || {
+    echo "The order differs from that of sort -n." >&2
+    exit 1
+}
