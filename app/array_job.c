@@ -46,21 +46,18 @@ static bool has_room(const array_job *job, ws_type type, uint64_t count)
            job->memory_bytes;
 }
 
-static bool refuse_size(const array_job *job, ws_type type, uint64_t count)
-{
-    return log_error("%" PRIu64 " more items of %s do not fit in the %s of memory", count,
-                     type_names[type], format_bytes(job->memory_bytes).text);
-}
-
 bool array_job_create(const array_job *job, array *a, ws_type type, uint64_t count)
 {
-    return (has_room(job, type, count) && array_create(a, type, count)) ||
-           refuse_size(job, type, count);
+    if (has_room(job, type, count) && array_create(a, type, count))
+        return true;
+    log_error("%" PRIu64 " more items of %s do not fit in the %s of memory", count,
+              type_names[type], format_bytes(job->memory_bytes).text);
+    return false;
 }
 
 static bool widen_integers(array_job *job)
 {
-    array *values = &job->values, wide = {0};
+    array *values = &job->values, wide;
     const bool is_signed = values->type == WS_I32;
     if (!array_job_create(job, &wide, is_signed ? WS_I64 : WS_U64, values->count))
         return false;
