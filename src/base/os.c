@@ -92,11 +92,6 @@ void ws_processor_name(char *name, size_t name_bytes)
         snprintf(name, name_bytes, "CPU");
 }
 
-u64 ws_host_memory_bytes(void)
-{
-    return (u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE);
-}
-
 /* The two versions of control groups. */
 static const struct group_files {
     const char *label, *root, *limit, *used;
@@ -106,7 +101,7 @@ static const struct group_files {
 };
 
 /* Containers and Slurm jobs are limited by their own group or by any above it. */
-static u64 group_free_bytes(const struct group_files *files)
+static u64 group_room(const struct group_files *files, bool counts_used)
 {
     char group[512], path[640];
     u64 free_bytes = UINT64_MAX;
@@ -117,17 +112,27 @@ static u64 group_free_bytes(const struct group_files *files)
         snprintf(path, sizeof path, "%s%s/%s", files->root, group, files->limit);
         const u64 limit = read_number(path, "", UINT64_MAX);
         snprintf(path, sizeof path, "%s%s/memory.stat", files->root, group);
-        free_bytes = ws_min(free_bytes, limit - ws_min(limit, read_number(path, files->used, 0)));
+        const u64 used = counts_used ? read_number(path, files->used, 0) : 0;
+        free_bytes = ws_min(free_bytes, limit - ws_min(limit, used));
     }
     return free_bytes;
 }
 
+static u64 within_groups(u64 bytes, bool counts_used)
+{
+    for (size_t i = 0; i < WS_COUNT(group_files); i++)
+        bytes = ws_min(bytes, group_room(&group_files[i], counts_used));
+    return bytes;
+}
+
+u64 ws_host_memory_bytes(void)
+{
+    return within_groups((u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE), false);
+}
+
 u64 ws_host_free_bytes(void)
 {
-    u64 free_bytes = 1024 * read_number("/proc/meminfo", "MemAvailable", WS_MIB);
-    for (size_t i = 0; i < WS_COUNT(group_files); i++)
-        free_bytes = ws_min(free_bytes, group_free_bytes(&group_files[i]));
-    return free_bytes;
+    return within_groups(1024 * read_number("/proc/meminfo", "MemAvailable", WS_MIB), true);
 }
 
 void *ws_pages_allocate(size_t bytes)

@@ -19,8 +19,9 @@ const char *ws_setting(const char *name);
 u32 ws_processor_count(void);
 void ws_processor_name(char *name, size_t name_bytes);
 
+/* These two keep within the process's control group. */
 u64 ws_host_memory_bytes(void);
-/* What can be taken without swapping, and within the process's control group. */
+/* What can be taken without swapping. */
 u64 ws_host_free_bytes(void);
 /* Zeroed, page-aligned memory, on huge pages where possible; NULL on failure. */
 void *ws_pages_allocate(size_t bytes);

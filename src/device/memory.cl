@@ -51,12 +51,13 @@ DEVICE void store_streaming(GLOBAL u32x4 *to, u32x4 value)
 #define settle_pointer(pointer)
 #endif
 
-/* Loads what no one will read again, and leaves the nearest cache to what will be. */
+/* Loads what no one will read again, and leaves the nearest cache to what will be. The hints
+ * that also mark it for eviction from the last cache undo a prefetch. */
 DEVICE u32 load_once_u32(const GLOBAL u32 *from)
 {
 #if NVIDIA_ARCH >= 70
     u32 value;
-    asm("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(value) : "l"(from));
+    asm("ld.global.cg.u32 %0, [%1];" : "=r"(value) : "l"(from));
     return value;
 #else
     return *from;
@@ -67,7 +68,7 @@ DEVICE u64 load_once_u64(const GLOBAL u64 *from)
 {
 #if NVIDIA_ARCH >= 70
     u64 value;
-    asm("ld.global.nc.L1::no_allocate.u64 %0, [%1];" : "=l"(value) : "l"(from));
+    asm("ld.global.cg.u64 %0, [%1];" : "=l"(value) : "l"(from));
     return value;
 #else
     return *from;

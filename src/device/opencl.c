@@ -201,8 +201,8 @@ static ws_status opencl_zero(ws_device *dev, ws_buffer *buffer, size_t bytes)
 static ws_status opencl_allocate(ws_device *dev, ws_buffer *buffer)
 {
     int result = 0;
-    buffer->memory.object =
-        api(dev)->clCreateBuffer(context(dev), CL_MEM_READ_WRITE, buffer->bytes, NULL, &result);
+    buffer->memory.object = api(dev)->clCreateBuffer(context(dev), CL_MEM_READ_WRITE,
+                                                     ws_max(buffer->bytes, 4), NULL, &result);
     WS_TRY(check(dev, "clCreateBuffer", result));
     /* Drivers allocate at first use. Use it now, while the caller can still shrink the job. */
     bool is_real = opencl_zero(dev, buffer, 4) == WS_OK && ws_device_finish(dev) == WS_OK;

@@ -7,22 +7,6 @@
 #include "primitives/items.cl"
 #include "primitives/sort_layout.h"
 
-#define SIGN_BIT ((item)1 << (8 * ITEM_BYTES - 1))
-#define INFINITY_BITS (ITEM_BYTES == 4 ? (item)0x7f800000 : (item)((u64)0x7ff00000 << 32))
-
-/* A number that rises as the key does. For floats it runs from 0 at -inf, through one number for
- * both zeros, to all ones for every NaN. */
-DEVICE item rank_of(item key)
-{
-#if FLOAT_KEYS
-    const item size = key & ~SIGN_BIT;
-    const item rank = key & SIGN_BIT ? INFINITY_BITS - size : INFINITY_BITS + size;
-    return size > INFINITY_BITS ? ~(item)0 : rank;
-#else
-    return key;
-#endif
-}
-
 typedef struct digit_place {
     u32 shift, flip, mask;
 } digit_place;
@@ -38,7 +22,7 @@ DEVICE digit_place place_at(u32 bit, const sort_job *job)
 
 DEVICE u32 digit_of(item key, digit_place place)
 {
-    return ((u32)(rank_of(key) >> place.shift) ^ place.flip) & place.mask;
+    return ((u32)((FLOAT_KEYS ? float_rank(key) : key) >> place.shift) ^ place.flip) & place.mask;
 }
 
 /* A key whose every digit is the highest, to fill a tile with. */

@@ -45,12 +45,31 @@ DEVICE item load_item_once(const GLOBAL item *from)
     return item_from_bits(load_once_bits((const GLOBAL item_bits *)from));
 }
 
-/* For min and max: whether b replaces an earlier a. A NaN beats any number, and nothing beats it.
- */
+#define SIGN_BIT ((item_bits)1 << (8 * ITEM_BYTES - 1))
+#define INFINITY_BITS (ITEM_BYTES == 4 ? (item_bits)0x7f800000 : (item_bits)((u64)0x7ff00000 << 32))
+
+/* A number that rises as a float does: from 0 at -inf, through one number for both zeros, to all
+ * ones for every NaN. */
+DEVICE item_bits float_rank(item_bits bits)
+{
+    const item_bits size = bits & ~SIGN_BIT;
+    const item_bits rank = bits & SIGN_BIT ? INFINITY_BITS - size : INFINITY_BITS + size;
+    return size > INFINITY_BITS ? ~(item_bits)0 : rank;
+}
+
+/* For min and max: whether b replaces an earlier a. Floats go by their bits, or a compiler would
+ * make this its own min or max, which changes a NaN. */
 DEVICE bool beats(item b, item a)
 {
-    const bool holds = OP == OP_MIN ? a <= b : a >= b;
-    return !holds && (!IS_FLOAT || a == a);
+#if IS_FLOAT
+    const item_bits flip = OP == OP_MIN ? SIGN_BIT : 0;
+    item_part both;
+    both.items[0] = a;
+    both.items[1] = b;
+    return float_rank(both.bits[1] ^ flip) > float_rank(both.bits[0] ^ flip);
+#else
+    return OP == OP_MIN ? b < a : b > a;
+#endif
 }
 
 DEVICE item apply(item a, item b)

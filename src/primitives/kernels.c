@@ -109,9 +109,8 @@ static ws_status build(ws_queue *queue, ws_program *program, const ws_program_ke
     define_items(&defines, queue, key);
     ws_blob_printf(&defines,
                    "#define BLOCK %u\n#define ITEMS %u\n#define BLOCKS %u\n"
-                   "#define SHARED_BYTES %u\n#define CHAINED %u\n#define TRIAL %u\n",
-                   key->block, key->items, key->blocks, key->shared_bytes, key->is_chained,
-                   ws_queue_knob(queue, WS_KNOB_TRIAL, 0));
+                   "#define SHARED_BYTES %u\n#define CHAINED %u\n",
+                   key->block, key->items, key->blocks, key->shared_bytes, key->is_chained);
     for (size_t i = 0; i < WS_COUNT(key->options) && key->source->options[i]; i++)
         ws_blob_printf(&defines, "#define %s %u\n", key->source->options[i], key->options[i]);
     /* A chained program has no spine, which its source lists last. */

@@ -7,10 +7,13 @@
 #include "device/context.h"
 
 static const ws_knob knobs[WS_MAX_KNOBS] = {
-    [WS_KNOB_BLOCK] = {"block", 32, 1024, 32},      [WS_KNOB_ITEMS] = {"items", 1, 64, 1},
-    [WS_KNOB_BLOCKS] = {"blocks", 1, 32, 1},        [WS_KNOB_CHAINED] = {"chained", 0, 1, 1},
-    [WS_KNOB_PORTION] = {"portion", 1, 1 << 30, 1}, [WS_KNOB_AHEAD] = {"ahead", 0, 1 << 16, 1},
-    [WS_KNOB_TRIAL] = {"trial", 0, 1 << 30, 1},     [WS_KNOB_THREADS] = WS_THREADS_KNOB,
+    [WS_KNOB_BLOCK] = {"block", 32, 1024, 32},
+    [WS_KNOB_ITEMS] = {"items", 1, 64, 1},
+    [WS_KNOB_BLOCKS] = {"blocks", 1, 32, 1},
+    [WS_KNOB_CHAINED] = {"chained", 0, 1, 1},
+    [WS_KNOB_PORTION] = {"portion", 1, 1 << 30, 1},
+    [WS_KNOB_AHEAD] = {"ahead", 0, 1 << 16, 1},
+    [WS_KNOB_THREADS] = WS_THREADS_KNOB,
 };
 
 ws_status ws_queue_conclude(ws_queue *queue, ws_status status)

@@ -23,8 +23,7 @@ enum {
     WS_KNOB_CHAINED, /* 1: a tile waits for those before it; 0: a launch of its own counts them */
     WS_KNOB_PORTION, /* tiles in one launch of a sort */
     WS_KNOB_AHEAD,   /* how many KiB ahead a block prefetches */
-    WS_KNOB_TRIAL,
-    WS_KNOB_THREADS /* on the CPU */
+    WS_KNOB_THREADS  /* on the CPU */
 };
 
 struct ws_queue {

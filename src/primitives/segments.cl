@@ -18,12 +18,6 @@ typedef u32 column;
 #define load_column_once load_once_u32
 #endif
 
-#if TRIAL & 3
-#undef load_column_once
-#define load_column_once(p) ((TRIAL & 3) == 1 ? __ldcs(p) : __ldcg(p))
-#define load_item_once load_column_once
-#endif
-
 #define SHORT_SEGMENT 12
 
 /* What a tile leaves unfinished at each end. */
@@ -34,12 +28,13 @@ typedef struct loose_ends {
 
 typedef struct segments_space {
     item items[TILE_PLACES];
-    u32 heads[BLOCK]; /* a bit for each of a thread's items that starts a segment */
+    u32 heads[BLOCK /
+              4]; /* a byte for each thread, with a bit for each item that starts a segment */
     scan_space scan;
     u32 has_long_segment;
 } segments_space;
 
-STATIC_ASSERT(the_tile_fits, sizeof(segments_space) <= SHARED_BYTES && ITEMS <= 32);
+STATIC_ASSERT(the_tile_fits, sizeof(segments_space) <= SHARED_BYTES && ITEMS <= 8);
 
 DEVICE void write_result(GLOBAL item *out, item result, const segments_job *job)
 {
@@ -99,11 +94,17 @@ DEVICE item add_up_short(const SHARED item *items, u32 count)
     return sum;
 }
 
+DEVICE void mark_head(SHARED segments_space *space, u32 place)
+{
+    const u32 bit = place / ITEMS * 8 + place % ITEMS;
+    atomic_or_u32(&space->heads[bit / 32], 1u << bit % 32);
+}
+
 /* Replaces the tile's items by their inclusive segmented scan. */
 DEVICE void scan_items(SHARED segments_space *space)
 {
     SHARED item *own = space->items + thread_index() * ITEMS;
-    const u32 heads = space->heads[thread_index()];
+    const u32 heads = space->heads[thread_index() / 4] >> thread_index() % 4 * 8 & 0xff;
     item items[ITEMS], running = no_item();
     UNROLL
     for (u32 i = 0; i < ITEMS; i++) {
@@ -139,8 +140,8 @@ void reduce_segments(GLOBAL item *out, GLOBAL loose_ends *loose, const GLOBAL it
     const stretch first = places;
     if (tile.end > tile.begin)
         stage_items(space->items, in + tile.base, columns + tile.base, x, tile.end - 1);
-    space->heads[thread_index()] =
-        thread_index() == tile.begin / ITEMS ? 1u << tile.begin % ITEMS : 0;
+    if (thread_index() < BLOCK / 4)
+        space->heads[thread_index()] = 0;
     bool is_long = thread_index() <= tile.segments && first.end - first.start > SHORT_SEGMENT;
     NO_UNROLL
     for (u32 nth = thread_index() + BLOCK; nth <= tile.segments; nth += BLOCK) {
@@ -150,11 +151,13 @@ void reduce_segments(GLOBAL item *out, GLOBAL loose_ends *loose, const GLOBAL it
 
     const bool needs_scan = block_any(is_long, &space->has_long_segment);
     if (needs_scan) {
+        if (thread_index() == 0)
+            mark_head(space, tile.begin);
         NO_UNROLL
         for (u32 nth = thread_index(); nth < tile.segments; nth += BLOCK) {
             places = nth < BLOCK ? first : stretch_of(&tile, offsets, nth);
             if (places.end > places.start)
-                atomic_or_u32(&space->heads[places.end / ITEMS], 1u << places.end % ITEMS);
+                mark_head(space, places.end);
         }
         block_sync();
         scan_items(space);

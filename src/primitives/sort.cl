@@ -13,7 +13,7 @@
  * behind. */
 #define LOOK_BACK_TILES 4
 /* What most runs of random keys fit in, with their lead. */
-#define USUAL_RUN ((TILE_KEYS / DIGITS + (TRIAL & 8 ? 90 : 60)) / TEAM_THREADS * TEAM_THREADS)
+#define USUAL_RUN ((TILE_KEYS / DIGITS + 90) / TEAM_THREADS * TEAM_THREADS)
 
 /* `own` is this tile's word for this thread's digit. */
 DEVICE u32 look_back(const GLOBAL u32 *own)
@@ -88,11 +88,7 @@ DEVICE void write_key(destination to, i32 place, const SHARED sort_space *space,
  * On an H100 that makes the whole sort 14% faster than write_evenly does. */
 DEVICE void write_runs(destination out, const SHARED sort_space *space)
 {
-#if TRIAL & 4
     NO_UNROLL
-#else
-    UNROLL_A_LITTLE
-#endif
     for (u32 digit = team_index(); digit < DIGITS; digit += TEAMS) {
         const u64 offset = space->offsets[digit];
         const i32 start = space->runs[digit] & 0xffff, end = space->runs[digit] >> 16;

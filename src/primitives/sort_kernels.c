@@ -34,7 +34,7 @@ static ws_tile_shape choose_tile(const ws_device *dev, const ws_sort_call *call)
     /* Long runs matter most. Only bare 32-bit keys leave room for a second block. */
     ws_tile_shape shape = {512,
                            bytes == 4    ? 31
-                           : bytes == 8  ? 35
+                           : bytes == 8  ? 37
                            : bytes == 12 ? 27
                                          : 21,
                            bytes == 4 ? 2 : 1};
