@@ -64,13 +64,13 @@ ws_add_kernels(core_objects primitives/reduce.cl primitives/scan.cl primitives/c
 set(core_parts $<TARGET_OBJECTS:core_objects>)
 set(core_needs Threads::Threads ${CMAKE_DL_LIBS})
 
-file(GLOB search_sources CONFIGURE_DEPENDS src/search/*.c src/hashes/*.c src/mersenne/*.c)
+file(GLOB search_sources CONFIGURE_DEPENDS src/search/*.c src/hashes/*.c src/mersenne/*.c src/cuckoo/*.c)
 list(FILTER search_sources EXCLUDE REGEX "_lanes\\.c$")
-set(search_needs PkgConfig::SODIUM PkgConfig::GMP PkgConfig::PRIMESIEVE)
+set(search_needs PkgConfig::SODIUM PkgConfig::GMP PkgConfig::PRIMESIEVE m)
 add_library(search_objects OBJECT ${search_sources})
 target_link_libraries(search_objects PRIVATE internal ${search_needs})
 ws_add_kernels(search_objects hashes/scrypt_pbkdf2.cl hashes/scrypt_romix.cl hashes/sha256d.cl
-               mersenne/factor.cl)
+               mersenne/factor.cl cuckoo/seed.cl cuckoo/trim.cl)
 ws_add_lanes(lane_parts hashes/scrypt_lanes.c hashes/sha256d_lanes.c mersenne/factor_lanes.c)
 set(all_parts ${core_parts} $<TARGET_OBJECTS:search_objects> ${lane_parts})
 

@@ -16,6 +16,7 @@ typedef struct ws_progress {
     uint64_t found;
     double seconds; /* since the first device began on the range, less tuning once it is over */
     size_t devices_lost;
+    uint64_t redone; /* times that work outgrew a buffer, and was done again in another way */
 } ws_progress;
 
 /* NULL is allowed. */

@@ -3,6 +3,7 @@
 #define WARPSIFT_WARPSIFT_H
 
 #include <warpsift/core.h>
+#include <warpsift/cuckoo.h>
 #include <warpsift/device.h>
 #include <warpsift/factor.h>
 #include <warpsift/nonce.h>

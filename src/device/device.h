@@ -154,6 +154,8 @@ enum {
     WS_MAX_ARGS = 12
 };
 
+#define WS_ARGS(...) ((const ws_arg[WS_MAX_ARGS]){__VA_ARGS__})
+
 typedef struct ws_launch {
     void *kernel;
     u32 blocks, block_threads;

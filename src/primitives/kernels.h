@@ -35,7 +35,6 @@ ws_status ws_queue_program(ws_queue *queue, ws_program *program, const ws_progra
 ws_status ws_queue_launch(ws_queue *queue, const ws_program_key *key, void *kernel, u64 blocks,
                           bool uses_shared, const ws_arg args[WS_MAX_ARGS]);
 
-#define WS_ARGS(...) ((const ws_arg[WS_MAX_ARGS]){__VA_ARGS__})
 #define WS_SCRATCH_ARG(queue, slot) WS_ARG((queue)->scratch[slot].memory)
 
 ws_status ws_kernel_reduce(ws_queue *queue, const ws_reduce_call *call);

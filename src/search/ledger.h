@@ -28,6 +28,7 @@ typedef struct ws_ledger {
     struct ws_ledger_entry *given_back, *verified; /* each in rising order */
     size_t waiting_bytes;                          /* of finds not yet collected */
     double started_at;                             /* of the first deal; 0 before it */
+    _Atomic u64 redone;
     atomic_bool closed;
     bool out_of_memory; /* which closes it too */
 } ws_ledger;

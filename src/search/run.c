@@ -1,8 +1,6 @@
 /* The outer half of the search loop: a thread for each device takes units from the ledger, while
  * the caller's thread delivers finds and progress. Self-tests, tuning and benchmarks visit the
  * same seats one at a time. */
-#include <string.h>
-
 #include "base/os.h"
 #include "device/context.h"
 #include "search/seat.h"
@@ -84,6 +82,7 @@ static void announce(ws_search *search, u64 next)
     progress->next = next;
     progress->seconds = ws_ledger_seconds(&search->ledger);
     progress->devices_lost = search->seats_lost;
+    progress->redone = search->ledger.redone;
     ws_emit(search->ctx, (ws_event){.kind = WS_EVENT_PROGRESS, .progress = progress});
 }
 
@@ -91,16 +90,20 @@ static void announce(ws_search *search, u64 next)
  * find delivered. Progress keeps up with the finds, since a slow reader can stall any of them. */
 static bool deliver(ws_search *search, const ws_blob *finds, u64 frontier)
 {
-    for (size_t at = 0; at < finds->bytes; at += search->workload->find_bytes) {
+    const size_t bytes = search->workload->find_bytes;
+    bool wanted = true;
+    for (size_t at = 0; at < finds->bytes; at += bytes) {
         const u8 *find = (const u8 *)finds->data + at;
         ws_lock(&search->ctx->callbacks);
-        const bool wanted = search->workload->deliver(search->job, find);
+        wanted &= search->workload->deliver(search->job, find);
         ws_unlock(&search->ctx->callbacks);
+        search->progress.found++;
 
+        const u64 item = ws_item_of(find);
+        if (at + bytes < finds->bytes && ws_item_of(find + bytes) == item)
+            continue;
         const bool stops = !wanted || ws_is_cancelled(search->ctx);
-        u64 item;
-        memcpy(&item, find, sizeof item);
-        if (++search->progress.found % FINDS_BETWEEN_PROGRESS == 0 || stops)
+        if (search->progress.found % FINDS_BETWEEN_PROGRESS == 0 || stops)
             announce(search, item + 1);
         if (stops)
             return wanted;

@@ -26,13 +26,12 @@ const ws_engine *ws_engine_for(const ws_workload *workload, const ws_device *dev
 
 static ws_status open_parts(ws_worker *worker, const ws_plan *plan)
 {
-    for (size_t i = 0; i < WS_COUNT(worker->reports); i++)
-        WS_TRY(ws_buffer_create_mirrored(worker->dev, &worker->reports[i],
-                                         worker->workload->report_bytes));
     worker->state = calloc(1, ws_max(worker->engine->state_bytes, 1));
     if (!worker->state)
         return ws_out_of_memory(&worker->dev->error);
     WS_TRY(worker->engine->open(worker, plan));
+    for (size_t i = 0; i < WS_COUNT(worker->reports); i++)
+        WS_TRY(ws_buffer_create_mirrored(worker->dev, &worker->reports[i], worker->report_bytes));
     if (worker->step_seconds < WS_DEFAULT_STEP_SECONDS)
         worker->pace *= worker->step_seconds / WS_DEFAULT_STEP_SECONDS;
     return WS_OK;
@@ -47,6 +46,7 @@ ws_status ws_worker_open(ws_worker *worker, const ws_workload *workload, const w
         .engine = ws_engine_for(workload, plan->dev),
         .variant = *variant,
         .sized_for = UINT64_MAX,
+        .report_bytes = workload->report_bytes,
         .step_seconds = plan->dev->is_native ? NATIVE_STEP_SECONDS : plan->step_seconds,
         .random = (u64)(1e9 * ws_now()),
     };
@@ -85,7 +85,7 @@ ws_status ws_worker_build(ws_worker *worker, ws_program *program, const ws_sourc
 
 bool ws_worker_should_stop(const ws_worker *worker)
 {
-    return worker->ledger->closed || ws_is_cancelled(worker->dev->ctx);
+    return (worker->ledger && worker->ledger->closed) || ws_is_cancelled(worker->dev->ctx);
 }
 
 /* Enters the unit up to `end` as verified, and leaves the rest of it in hand. */
@@ -105,12 +105,19 @@ static void abandon(ws_worker *worker, ws_unit *unit)
 
 ws_status ws_unit_accept(ws_worker *worker, ws_unit *unit, const void *find)
 {
-    u64 item;
-    memcpy(&item, find, sizeof item);
-    ws_blob_append(&unit->finds, find, worker->workload->find_bytes);
-    if (ws_now() - unit->committed_at > COMMIT_SECONDS)
-        commit(worker, unit, item + 1);
+    const size_t bytes = worker->workload->find_bytes;
+    /* An item may have several finds, which enter the ledger together. */
+    if (unit->finds.bytes > 0 && ws_now() - unit->committed_at > COMMIT_SECONDS &&
+        ws_item_of((const u8 *)unit->finds.data + unit->finds.bytes - bytes) < ws_item_of(find))
+        commit(worker, unit, ws_item_of(find));
+    ws_blob_append(&unit->finds, find, bytes);
     return ws_worker_should_stop(worker) ? WS_CANCELLED : WS_OK;
+}
+
+void ws_worker_count_redo(ws_worker *worker)
+{
+    if (worker->ledger)
+        worker->ledger->redone++;
 }
 
 ws_status ws_unit_overflowed(ws_worker *worker, ws_unit *unit, u64 records, u64 room)
@@ -120,6 +127,7 @@ ws_status ws_unit_overflowed(ws_worker *worker, ws_unit *unit, u64 records, u64 
         return ws_fail(&worker->dev->error, WS_ERR_CHECK, "one item overflowed a whole report");
     u64 pieces = 2 * ws_divide_up(records, room);
     worker->max_unit = ws_min(worker->max_unit, ws_max(1, items / pieces));
+    ws_worker_count_redo(worker);
     abandon(worker, unit);
     return WS_OK;
 }

@@ -50,10 +50,11 @@ typedef struct ws_worker {
     const void *job; /* being run */
 
     /* The engine sets these when it opens. */
-    u64 grain;        /* items that fill the device once; units are multiples of it */
-    u64 memory_bytes; /* that it took */
-    u64 sized_for;    /* the longest range that it suits, if it was cut down for a short one */
-    double pace;      /* items in a step: a low guess, which the loop then corrects */
+    u64 grain;           /* items that fill the device once; units are multiples of it */
+    u64 memory_bytes;    /* that it took */
+    u64 sized_for;       /* the longest range that it suits, if it was cut down for a short one */
+    size_t report_bytes; /* if not the workload's */
+    double pace;         /* items in a step: a low guess, which the loop then corrects */
 
     /* The loop's own. */
     ws_ledger *ledger;
@@ -82,7 +83,12 @@ typedef struct ws_shape {
     char text[64];
 } ws_shape;
 
-/* A find is a struct that begins with its item, as a u64. */
+/* A find is a struct that begins with its item, as a u64. An item may have several. */
+static inline u64 ws_item_of(const void *find)
+{
+    return *(const u64 *)find;
+}
+
 typedef struct ws_workload {
     const ws_engine *kernel_engine, *native_engine;
     size_t job_bytes, find_bytes, report_bytes;
@@ -126,6 +132,8 @@ bool ws_worker_should_stop(const ws_worker *worker);
 
 /* For verify. WS_CANCELLED is to be passed up. */
 ws_status ws_unit_accept(ws_worker *worker, ws_unit *unit, const void *find);
+/* For verify, when it does the work again by itself because a buffer was full. */
+void ws_worker_count_redo(ws_worker *worker);
 /* For verify, when the device had more to report than room: the unit is redone in smaller ones. */
 ws_status ws_unit_overflowed(ws_worker *worker, ws_unit *unit, u64 records, u64 room);
 

@@ -1,0 +1,175 @@
+/* Sending edges to their buckets.
+ *
+ * An edge written alone costs two trips to the last cache and a part of a sector. So a block
+ * gathers them in shared memory, in a row for each bucket, and now and then flushes the whole
+ * sectors of every row. Nothing is dropped here: an edge whose row is full goes alone, and a full
+ * bucket shows in its counts, which the next round reads.
+ *
+ * Every thread of the block must reach every flush, with or without an edge. One that ran ahead
+ * would write out a row that another is still to flush, and an edge that is there twice is a false
+ * 2-cycle.
+ *
+ * BUCKET_BITS
+ * ROW_EDGES    in a row; 0 to write each edge alone
+ * BLOCK        threads in a block */
+#ifndef WS_CUCKOO_BUCKETS_CL
+#define WS_CUCKOO_BUCKETS_CL
+
+#include "device/collectives.cl"
+
+#include "cuckoo/nodes.cl"
+#include "cuckoo/trim_layout.h"
+
+#define BUCKETS (1u << BUCKET_BITS)
+
+/* An edge in memory: the end that chooses its bucket, and the other above it. */
+typedef u64 stored_edge;
+
+DEVICE stored_edge store_edge(u32 near, u32 far)
+{
+    return (u64)far << 32 | near;
+}
+
+DEVICE u32 bucket_of(u32 node)
+{
+    return junction_of(node) % BUCKETS;
+}
+
+typedef struct bucket_set {
+    GLOBAL stored_edge *edges;
+    GLOBAL u32 *cursors; /* for each bucket: the edges at its front, then those at its back */
+    u32 room;
+} bucket_set;
+
+DEVICE bucket_set make_buckets(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, u32 set, u32 room)
+{
+    const bucket_set buckets = {edges, cursors + set % CURSOR_SETS * BUCKETS * CURSOR_WORDS, room};
+    return buckets;
+}
+
+DEVICE u32 claim_back(const bucket_set *out, u32 near)
+{
+    return atomic_add_u32(out->cursors + bucket_of(near) * CURSOR_WORDS + 1, 1);
+}
+
+DEVICE void write_back(const bucket_set *out, stored_edge edge, u32 from_back)
+{
+    if (from_back < out->room)
+        out->edges[(u64)bucket_of((u32)edge) * out->room + (out->room - 1 - from_back)] = edge;
+}
+
+DEVICE void write_alone(const bucket_set *out, stored_edge edge)
+{
+    write_back(out, edge, claim_back(out, (u32)edge));
+}
+
+#if ROW_EDGES
+
+#define ROWS_EACH ((BUCKETS + BLOCK - 1) / BLOCK)
+#define MOST_FLUSHED (ROW_EDGES / SECTOR_EDGES * SECTOR_EDGES)
+/* Threads that write a row together. */
+#define ROW_THREADS (MOST_FLUSHED > 16 ? 32 : MOST_FLUSHED > 8 ? 16 : 8)
+
+typedef struct edge_rows {
+    stored_edge rows[BUCKETS][ROW_EDGES];
+    stored_edge spilled[BLOCK / TEAM_THREADS][TEAM_SPILL_EDGES];
+    /* The edges sent to each row. During a flush: where its sectors go, times 16, plus how many. */
+    u32 fill[BUCKETS];
+    u32 spill_counts[BLOCK / TEAM_THREADS];
+} edge_rows;
+
+STATIC_ASSERT(rows_suit_teams, BUCKETS % TEAM_THREADS == 0 && MOST_FLUSHED <= TEAM_THREADS);
+
+/* Sync the block before the first edge. */
+DEVICE void open_rows(SHARED edge_rows *rows)
+{
+    for (u32 row = thread_index(); row < BUCKETS; row += BLOCK)
+        rows->fill[row] = 0;
+    if (team_lane() == 0)
+        rows->spill_counts[team_index()] = 0;
+}
+
+/* In two halves, so that a thread can have several claims in flight. */
+DEVICE u32 claim_place(SHARED edge_rows *rows, u32 near)
+{
+    return atomic_add_u32(&rows->fill[bucket_of(near)], 1);
+}
+
+DEVICE void send_edge(SHARED edge_rows *rows, const bucket_set *out, stored_edge edge, u32 place)
+{
+    if (place < ROW_EDGES)
+        rows->rows[bucket_of((u32)edge)][place] = edge;
+    else if ((place = atomic_add_u32(&rows->spill_counts[team_index()], 1)) < TEAM_SPILL_EDGES)
+        rows->spilled[team_index()][place] = edge;
+    else
+        write_alone(out, edge);
+}
+
+/* A team writes the sectors of its threads' 32 rows. */
+DEVICE void write_sectors(const SHARED edge_rows *rows, const bucket_set *out, u32 first_row)
+{
+    const u32 place = team_lane() % ROW_THREADS;
+    UNROLL
+    for (u32 i = 0; i < TEAM_THREADS; i += TEAM_THREADS / ROW_THREADS) {
+        const u32 row = first_row + i + team_lane() / ROW_THREADS, order = rows->fill[row];
+        const u32 sector = row * (out->room / SECTOR_EDGES) + order / 16;
+        if (place / SECTOR_EDGES < order % 16)
+            (out->edges + place)[(u64)sector * SECTOR_EDGES] = rows->rows[row][place];
+    }
+}
+
+/* What is left of a row moves to its start, or if the rows are to be left empty goes to the
+ * bucket's back. */
+DEVICE void keep_rest(SHARED edge_rows *rows, const bucket_set *out, u32 row, u32 count,
+                      u32 from_back, bool empties)
+{
+    const u32 rest = count % SECTOR_EDGES;
+    UNROLL
+    for (u32 i = 0; i < SECTOR_EDGES - 1; i++) {
+        if (i < rest && !empties)
+            rows->rows[row][i] = rows->rows[row][count - rest + i];
+        else if (i < rest)
+            write_back(out, rows->rows[row][count - rest + i], from_back + i);
+    }
+    rows->fill[row] = empties ? 0 : rest;
+}
+
+/* A collective. */
+DEVICE void flush_rows(SHARED edge_rows *rows, const bucket_set *out, bool empties)
+{
+    block_sync();
+    u32 counts[ROWS_EACH], fronts[ROWS_EACH], backs[ROWS_EACH];
+    UNROLL
+    for (u32 i = 0; i < ROWS_EACH; i++) {
+        const u32 row = i * BLOCK + thread_index();
+        counts[i] = row < BUCKETS ? min(rows->fill[row], (u32)ROW_EDGES) : 0;
+        const u32 rest = counts[i] % SECTOR_EDGES, whole = counts[i] - rest;
+        fronts[i] = whole ? atomic_add_u32(out->cursors + row * CURSOR_WORDS, whole) : 0;
+        backs[i] =
+            empties && rest ? atomic_add_u32(out->cursors + row * CURSOR_WORDS + 1, rest) : 0;
+    }
+    const u32 spilled = min(rows->spill_counts[team_index()], (u32)TEAM_SPILL_EDGES);
+    if (team_lane() < spilled)
+        write_alone(out, rows->spilled[team_index()][team_lane()]);
+
+    UNROLL
+    for (u32 i = 0; i < ROWS_EACH; i++) {
+        const u32 row = i * BLOCK + thread_index(), sectors = counts[i] / SECTOR_EDGES;
+        const bool fits = fronts[i] + sectors * SECTOR_EDGES <= out->room;
+        if (row < BUCKETS)
+            rows->fill[row] = fits ? fronts[i] / SECTOR_EDGES * 16 + sectors : 0;
+        team_sync();
+        if (row < BUCKETS)
+            write_sectors(rows, out, row - team_lane());
+        team_sync();
+        if (row < BUCKETS)
+            keep_rest(rows, out, row, counts[i], backs[i], empties);
+    }
+    if (team_lane() == 0)
+        rows->spill_counts[team_index()] = 0;
+    block_sync();
+}
+
+#endif
+
+#endif

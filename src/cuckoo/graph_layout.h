@@ -1,0 +1,53 @@
+/* A graph, and what comes back from trimming it. The host and the kernels both compile this file.
+ */
+#ifndef WS_CUCKOO_GRAPH_LAYOUT_H
+#define WS_CUCKOO_GRAPH_LAYOUT_H
+
+/* How edges meet at a node. To trimming, that is all the difference between variants. */
+#define JOIN_EQUAL 0      /* two sides; ends meet if they are equal */
+#define JOIN_TWINS 1      /* two sides; ends meet if they differ in just the lowest bit */
+#define JOIN_DIRECTED 2   /* one set of nodes; a v meets an equal u */
+#define JOIN_UNDIRECTED 3 /* one set of nodes; any equal ends meet */
+
+/* How SipHash gives an edge's ends. */
+#define HASH_EACH_END 0    /* one hash for u, and one for v */
+#define HASH_CHAIN_LAST 1  /* 64 edges in a chain, each xored with the last */
+#define HASH_CHAIN_LATER 2 /* the same, each xored with all after it */
+
+#define CHAIN_EDGES 64
+
+typedef struct cuckoo_graph {
+    u64 keys[4];
+    u64 edge_count;
+    u32 node_mask; /* of an end as trimming sees it */
+    u32 unused;
+} cuckoo_graph;
+
+/* The ends as trimming sees them. Cuckarood's carry the edge's direction as their lowest bit, which
+ * makes them twins. Cuckarooz at 32 bits leaves out the 33rd bit of u, which is the lowest of v. */
+typedef struct cuckoo_edge {
+    u32 u, v;
+} cuckoo_edge;
+
+#define COUNTED_ROUNDS 8
+
+typedef struct cuckoo_report {
+    u32 survivors;   /* which may be more than there was room for */
+    u32 overflows;   /* buckets that were full. Unless this is 0, nothing else counts. */
+    u32 first_round; /* the one that edges_before[0] is for */
+    u32 unused;
+    u64 edges_before[COUNTED_ROUNDS]; /* each of that many rounds; 0 where there was none */
+    cuckoo_edge probe;                /* the ends of the edge that was asked for */
+    /* The survivors follow, as cuckoo_edge, in any order. */
+} cuckoo_report;
+
+/* In one recovery. */
+#define MAX_WANTED_EDGES 256
+
+/* An edge that recovery has found again. */
+typedef struct cuckoo_match {
+    u32 index;
+    cuckoo_edge ends;
+} cuckoo_match;
+
+#endif

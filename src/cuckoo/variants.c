@@ -1,0 +1,66 @@
+/* What sets the variants apart, and how fast their graphs shrink. */
+#include <math.h>
+#include <string.h>
+
+#include "cuckoo/cuckoo.h"
+
+static const ws_cuckoo_rules variants[] = {
+    [WS_CUCKOO] = {"cuckoo", JOIN_EQUAL, HASH_EACH_END, 21},
+    [WS_CUCKOO_AE] = {"cuckoo-ae", JOIN_EQUAL, HASH_EACH_END, 21, .hash_rotation = 17},
+    [WS_CUCKAROO] = {"cuckaroo", JOIN_EQUAL, HASH_CHAIN_LAST, 21},
+    [WS_CUCKAROOD] = {"cuckarood", JOIN_TWINS, HASH_CHAIN_LAST, 25, .has_direction = 1},
+    [WS_CUCKAROOM] = {"cuckaroom", JOIN_DIRECTED, HASH_CHAIN_LATER, 21},
+    [WS_CUCKAROOZ] = {"cuckarooz", JOIN_UNDIRECTED, HASH_CHAIN_LATER, 21, .extra_node_bits = 1},
+    [WS_CUCKATOO] = {"cuckatoo", JOIN_TWINS, HASH_EACH_END, 21},
+};
+
+const ws_cuckoo_rules *ws_cuckoo_rules_of(ws_cuckoo_variant variant)
+{
+    return (size_t)variant < WS_COUNT(variants) ? &variants[variant] : NULL;
+}
+
+const char *ws_cuckoo_variant_name(ws_cuckoo_variant variant)
+{
+    return (size_t)variant < WS_COUNT(variants) ? variants[variant].name : NULL;
+}
+
+u32 ws_cuckoo_node_bits(const ws_cuckoo_puzzle *puzzle)
+{
+    return (u32)ws_min(puzzle->edge_bits + variants[puzzle->variant].extra_node_bits, 32);
+}
+
+cuckoo_graph ws_cuckoo_graph(const ws_cuckoo_puzzle *puzzle, const u64 keys[4])
+{
+    cuckoo_graph graph = {.edge_count = (u64)1 << puzzle->edge_bits,
+                          .node_mask = (u32)(((u64)1 << ws_cuckoo_node_bits(puzzle)) - 1)};
+    memcpy(graph.keys, keys, sizeof graph.keys);
+    return graph;
+}
+
+/* The chance that an end leads on for so many more edges. A node has one other edge on average. */
+static double chance_of_path(u32 edges)
+{
+    double chance = 1;
+    for (u32 i = 0; i < edges; i++)
+        chance = -expm1(-chance);
+    return chance;
+}
+
+double ws_cuckoo_share_left(const ws_cuckoo_rules *rules, u32 rounds)
+{
+    if (rounds == 0)
+        return 1;
+    if (ws_cuckoo_has_sides(rules))
+        return chance_of_path(rounds) * chance_of_path(rounds - 1);
+    return chance_of_path(rounds / 2) * chance_of_path((rounds - 1) / 2);
+}
+
+u64 ws_cuckoo_survivor_room(const ws_cuckoo_puzzle *puzzle, u32 rounds)
+{
+    const double edges = ldexp(1, (int)puzzle->edge_bits);
+    const double share = ws_cuckoo_share_left(&variants[puzzle->variant], rounds);
+    /* The longer the paths that are left, the fewer they are, and the more their number varies. */
+    const double room = 1.5 * share * edges + 16 * sqrt(edges * fmin(rounds, 64));
+    const double test_edges = ldexp(1, (int)ws_min(puzzle->edge_bits, WS_CUCKOO_TEST_BITS));
+    return (u64)fmin(fmax(room, test_edges / 2), fmin(edges, UINT32_MAX));
+}
