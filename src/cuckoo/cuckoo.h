@@ -45,6 +45,8 @@ u64 ws_cuckoo_survivor_room(const ws_cuckoo_puzzle *puzzle, u32 rounds);
 
 /* ---- The plain code that checks engines (verify.c) */
 
+#define WS_CUCKOO_MAX_PROOF_BITS 63
+
 ws_status ws_cuckoo_check_puzzle(ws_error *error, const ws_cuckoo_puzzle *puzzle,
                                  unsigned most_edge_bits);
 
