@@ -66,9 +66,8 @@ DEVICE void write_alone(const bucket_set *out, stored_edge edge)
 #if ROW_EDGES
 
 #define ROWS_EACH ((BUCKETS + BLOCK - 1) / BLOCK)
-#define MOST_FLUSHED (ROW_EDGES / SECTOR_EDGES * SECTOR_EDGES)
-/* Threads that write a row together. */
-#define ROW_THREADS (MOST_FLUSHED > 16 ? 32 : MOST_FLUSHED > 8 ? 16 : 8)
+/* The most pairs of edges that a row can have in whole sectors. */
+#define ROW_PAIRS (ROW_EDGES / SECTOR_EDGES * SECTOR_EDGES / 2)
 
 typedef struct edge_rows {
     stored_edge rows[BUCKETS][ROW_EDGES];
@@ -78,7 +77,7 @@ typedef struct edge_rows {
     u32 spill_counts[BLOCK / TEAM_THREADS];
 } edge_rows;
 
-STATIC_ASSERT(rows_suit_teams, BUCKETS % TEAM_THREADS == 0 && MOST_FLUSHED <= TEAM_THREADS);
+STATIC_ASSERT(rows_suit_teams, BUCKETS % TEAM_THREADS == 0 && ROW_EDGES / SECTOR_EDGES < 16);
 
 /* Sync the block before the first edge. */
 DEVICE void open_rows(SHARED edge_rows *rows)
@@ -89,32 +88,57 @@ DEVICE void open_rows(SHARED edge_rows *rows)
         rows->spill_counts[team_index()] = 0;
 }
 
-/* In two halves, so that a thread can have several claims in flight. */
-DEVICE u32 claim_place(SHARED edge_rows *rows, u32 near)
+DEVICE void spill(SHARED edge_rows *rows, const bucket_set *out, stored_edge edge)
 {
-    return atomic_add_u32(&rows->fill[bucket_of(near)], 1);
-}
-
-DEVICE void send_edge(SHARED edge_rows *rows, const bucket_set *out, stored_edge edge, u32 place)
-{
-    if (place < ROW_EDGES)
-        rows->rows[bucket_of((u32)edge)][place] = edge;
-    else if ((place = atomic_add_u32(&rows->spill_counts[team_index()], 1)) < TEAM_SPILL_EDGES)
+    const u32 place = atomic_add_u32(&rows->spill_counts[team_index()], 1);
+    if (place < TEAM_SPILL_EDGES)
         rows->spilled[team_index()][place] = edge;
     else
         write_alone(out, edge);
 }
 
+/* Sends those of up to 16 edges that have their bit in `wanted`, each by its u. The common case has
+ * no branch, so that all the claims are in flight together: one that is not wanted adds 0, in a
+ * bank of its own. */
+DEVICE void send_edges(SHARED edge_rows *rows, const bucket_set *out, const cuckoo_edge *edges,
+                       u32 wanted, u32 count)
+{
+    u32 places[16];
+    bool any_full = false;
+    UNROLL
+    for (u32 i = 0; i < count; i++) {
+        const u32 is_wanted = wanted >> i & 1;
+        places[i] =
+            atomic_add_u32(&rows->fill[is_wanted ? bucket_of(edges[i].u) : team_lane()], is_wanted);
+    }
+    UNROLL
+    for (u32 i = 0; i < count; i++) {
+        places[i] = wanted >> i & 1 ? places[i] : ~0u;
+        if (places[i] < ROW_EDGES)
+            rows->rows[bucket_of(edges[i].u)][places[i]] = store_edge(edges[i].u, edges[i].v);
+        any_full |= (i32)places[i] >= ROW_EDGES;
+    }
+    if (!any_full)
+        return;
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        if ((i32)places[i] >= ROW_EDGES)
+            spill(rows, out, store_edge(edges[i].u, edges[i].v));
+}
+
 /* A team writes the sectors of its threads' 32 rows. */
 DEVICE void write_sectors(const SHARED edge_rows *rows, const bucket_set *out, u32 first_row)
 {
-    const u32 place = team_lane() % ROW_THREADS;
+    const u32 bucket_sectors = out->room / SECTOR_EDGES;
     UNROLL
-    for (u32 i = 0; i < TEAM_THREADS; i += TEAM_THREADS / ROW_THREADS) {
-        const u32 row = first_row + i + team_lane() / ROW_THREADS, order = rows->fill[row];
-        const u32 sector = row * (out->room / SECTOR_EDGES) + order / 16;
-        if (place / SECTOR_EDGES < order % 16)
-            (out->edges + place)[(u64)sector * SECTOR_EDGES] = rows->rows[row][place];
+    for (u32 step = 0; step < ROW_PAIRS; step++) {
+        const u32 nth = step * TEAM_THREADS + team_lane();
+        const u32 row = first_row + nth / ROW_PAIRS, pair = nth % ROW_PAIRS,
+                  order = rows->fill[row];
+        const stored_edge first = rows->rows[row][2 * pair], second = rows->rows[row][2 * pair + 1];
+        const u32 to = 2 * (row * bucket_sectors + order / 16) + pair;
+        store_if(pair / 2 < order % 16, (GLOBAL u32x4 *)out->edges + to,
+                 make_u32x4((u32)first, (u32)(first >> 32), (u32)second, (u32)(second >> 32)));
     }
 }
 

@@ -16,21 +16,12 @@
 #include "cuckoo/graph_layout.h"
 
 #define HAS_SIDES (JOIN == JOIN_EQUAL || JOIN == JOIN_TWINS)
+#define COUNTS_TO_TWO (JOIN == JOIN_EQUAL || JOIN == JOIN_UNDIRECTED)
 
 DEVICE u32 junction_of(u32 node)
 {
     return JOIN == JOIN_TWINS ? node >> 1 : node;
 }
-
-/* A macro, since OpenCL has no pointer that can be to either memory. */
-#define MARK_END(kept, seen, slot, node)                                              \
-    do {                                                                              \
-        const u32 word_ = (slot) / 32, bit_ = 1u << (slot) % 32;                      \
-        if (JOIN == JOIN_TWINS)                                                       \
-            atomic_or_u32(((node)&1 ? seen : kept) + word_, bit_);                    \
-        else if (atomic_or_u32((seen) + word_, bit_) & bit_ && JOIN != JOIN_DIRECTED) \
-            atomic_or_u32((kept) + word_, bit_);                                      \
-    } while (0)
 
 /* The junctions at which ends survive, from a word of each plane. */
 DEVICE u32 surviving_bits(u32 kept, u32 seen, u32 other_side_seen)

@@ -23,13 +23,16 @@ DEVICE u64 live_edges(const GLOBAL u64 *live, u32 chain, const trim_round *round
 DEVICE void report_probe(GLOBAL cuckoo_report *report, const cuckoo_edge made[STEP_EDGES],
                          const trim_round *round)
 {
-    report->first_round = round->counted_as;
+    u32 near = 0, far = 0;
     UNROLL
-    for (u32 i = 0; i < STEP_EDGES; i++)
-        if (i == round->probe % STEP_EDGES) {
-            report->probe.u = round->side ? made[i].v : made[i].u;
-            report->probe.v = round->side ? made[i].u : made[i].v;
-        }
+    for (u32 i = 0; i < STEP_EDGES; i++) {
+        const u32 mask = i == round->probe % STEP_EDGES ? ~0u : 0;
+        near |= made[i].u & mask;
+        far |= made[i].v & mask;
+    }
+    report->probe.u = round->side ? far : near;
+    report->probe.v = round->side ? near : far;
+    report->first_round = round->counted_as;
 }
 
 STATIC_ASSERT(the_rows_fit, sizeof(edge_rows) <= SHARED_BYTES);
@@ -54,16 +57,10 @@ void cuckoo_seed(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, GLOBAL cuckoo_r
         NO_UNROLL
         for (u32 step = 0; step < CHAIN_STEPS; step++, wanted >>= STEP_EDGES) {
             cuckoo_edge made[STEP_EDGES];
-            u32 places[STEP_EDGES];
-            UNROLL
-            for (u32 i = 0; i < STEP_EDGES; i++) {
-                made[i] = chain_edge(&chain, &graph, i, round.side);
-                places[i] = wanted >> i & 1 ? claim_place(rows, made[i].u) : 0;
-            }
             UNROLL
             for (u32 i = 0; i < STEP_EDGES; i++)
-                if (wanted >> i & 1)
-                    send_edge(rows, &out, store_edge(made[i].u, made[i].v), places[i]);
+                made[i] = chain_edge(&chain, &graph, i, round.side);
+            send_edges(rows, &out, made, (u32)wanted, STEP_EDGES);
             if (own * CHAIN_STEPS + step == round.probe / STEP_EDGES)
                 report_probe(report, made, &round);
             step_chain(&chain);
@@ -74,6 +71,14 @@ void cuckoo_seed(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, GLOBAL cuckoo_r
         }
     }
     flush_rows(rows, &out, true);
+}
+
+DEVICE void mark_end(GLOBAL u32 *kept, GLOBAL u32 *seen, u32 node)
+{
+    const u32 at = junction_of(node) / 32, bit = 1u << junction_of(node) % 32;
+    const u32 held = atomic_or_u32((JOIN == JOIN_TWINS && !(node & 1) ? kept : seen) + at, bit);
+    if (COUNTS_TO_TWO && held & bit)
+        atomic_or_u32(kept + at, bit);
 }
 
 /* The planes start as zeros. */
@@ -90,10 +95,8 @@ void cuckoo_mark(GLOBAL u32 *kept, GLOBAL u32 *seen, const GLOBAL u64 *live, cuc
         for (; wanted; wanted >>= STEP_EDGES) {
             UNROLL
             for (u32 i = 0; i < STEP_EDGES; i++)
-                if (wanted >> i & 1) {
-                    const u32 node = chain_edge(&chain, &graph, i, round.side).u;
-                    MARK_END(kept, seen, junction_of(node), node);
-                }
+                if (wanted >> i & 1)
+                    mark_end(kept, seen, chain_edge(&chain, &graph, i, round.side).u);
             step_chain(&chain);
         }
     }

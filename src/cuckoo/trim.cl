@@ -95,12 +95,20 @@ DEVICE void mark_ends(SHARED u32 *kept, const share_of_nodes *share, const bucke
         const trip next = load_trip(view, number + 1);
         if (ahead)
             prefetch_trip(view, number + ahead);
+        /* An end that is not ours sets no bit, which spares a branch. */
+        u32 words[2 * PAIRS], again[2 * PAIRS];
         UNROLL
         for (u32 i = 0; i < 2 * PAIRS; i++) {
             const u32 slot = slot_of(share, view, &loaded, number, i);
-            if (slot < share->slots)
-                MARK_END(kept, seen, slot, edge_of(&loaded, i).u);
+            const u32 bit = slot < share->slots ? 1u << slot % 32 : 0;
+            SHARED u32 *plane = JOIN == JOIN_TWINS && !(edge_of(&loaded, i).u & 1) ? kept : seen;
+            words[i] = bit ? slot / 32 : team_lane();
+            again[i] = atomic_or_u32(plane + words[i], bit) & bit;
         }
+        UNROLL
+        for (u32 i = 0; i < 2 * PAIRS && COUNTS_TO_TWO; i++)
+            if (again[i])
+                atomic_or_u32(kept + words[i], again[i]);
         loaded = next;
     }
 }
@@ -137,35 +145,30 @@ DEVICE void send_survivors(SHARED u32 *kept, const bucket_set *out, const share_
         const trip next = load_trip(view, number > 0 ? number - 1 : trips);
         if (round->ahead)
             prefetch_trip(view, number - round->ahead);
-        bool survives[2 * PAIRS];
-        u32 places[2 * PAIRS];
+        cuckoo_edge turned[2 * PAIRS];
+        u32 survivors = 0;
         UNROLL
         for (u32 i = 0; i < 2 * PAIRS; i++) {
             const u32 slot = slot_of(share, view, &loaded, number, i);
-            survives[i] = slot < share->slots && kept[slot / 32] >> slot % 32 & 1;
+            const u32 word = slot < share->slots ? kept[slot / 32] : 0;
+            survivors |= (word >> slot % 32 & 1) << i;
+            turned[i].u = edge_of(&loaded, i).v;
+            turned[i].v = edge_of(&loaded, i).u;
         }
 #if ROW_EDGES
-        UNROLL
-        for (u32 i = 0; i < 2 * PAIRS; i++)
-            places[i] = survives[i] ? claim_place(rows, edge_of(&loaded, i).v) : 0;
-        UNROLL
-        for (u32 i = 0; i < 2 * PAIRS; i++)
-            if (survives[i])
-                send_edge(rows, out, store_edge(edge_of(&loaded, i).v, edge_of(&loaded, i).u),
-                          places[i]);
+        send_edges(rows, out, turned, survivors, 2 * PAIRS);
         if (--trips_left == 0 || number == 0) {
             flush_rows(rows, out, number == 0);
             trips_left = round->steps_per_flush;
         }
 #else
+        u32 places[2 * PAIRS];
         UNROLL
         for (u32 i = 0; i < 2 * PAIRS; i++)
-            places[i] = survives[i] ? claim_back(out, edge_of(&loaded, i).v) : 0;
+            places[i] = survivors >> i & 1 ? claim_back(out, turned[i].u) : ~0u;
         UNROLL
         for (u32 i = 0; i < 2 * PAIRS; i++)
-            if (survives[i])
-                write_back(out, store_edge(edge_of(&loaded, i).v, edge_of(&loaded, i).u),
-                           places[i]);
+            write_back(out, store_edge(turned[i].u, turned[i].v), places[i]);
 #endif
         loaded = next;
     }
@@ -193,8 +196,10 @@ void cuckoo_trim(GLOBAL stored_edge *edges_out, GLOBAL stored_edge *edges_in, GL
         if (round.counted_as < COUNTED_ROUNDS)
             atomic_add_u64(&report->edges_before[round.counted_as], view.count);
     }
+    NO_UNROLL
     for (u32 number = 0; number < round.ahead; number++)
         prefetch_trip(&view, number);
+    UNROLL_A_LITTLE
     for (u32 i = thread_index(); i < words / 2; i += BLOCK)
         shared_memory[i] = make_u32x4(0, 0, 0, 0);
     block_sync();

@@ -43,6 +43,21 @@ DEVICE void store_streaming(GLOBAL u32x4 *to, u32x4 value)
 #endif
 }
 
+/* A guarded store that does not become a branch, past which the loads for the next could not rise.
+ */
+DEVICE void store_if(bool is_wanted, GLOBAL u32x4 *to, u32x4 value)
+{
+#if NVIDIA_ARCH
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5}; }"
+        :
+        : "r"((u32)is_wanted), "l"(to), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w));
+#else
+    if (is_wanted)
+        *to = value;
+#endif
+}
+
 /* Makes a pointer be worked out once. Otherwise its offset is added again, in 64 bits, to every
  * index. */
 #ifdef __CUDACC__
