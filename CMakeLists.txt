@@ -71,7 +71,8 @@ add_library(search_objects OBJECT ${search_sources})
 target_link_libraries(search_objects PRIVATE internal ${search_needs})
 ws_add_kernels(search_objects hashes/scrypt_pbkdf2.cl hashes/scrypt_romix.cl hashes/sha256d.cl
                mersenne/factor.cl cuckoo/seed.cl cuckoo/trim.cl)
-ws_add_lanes(lane_parts hashes/scrypt_lanes.c hashes/sha256d_lanes.c mersenne/factor_lanes.c)
+ws_add_lanes(lane_parts hashes/scrypt_lanes.c hashes/sha256d_lanes.c mersenne/factor_lanes.c
+             cuckoo/hash_lanes.c cuckoo/trim_lanes.c)
 set(all_parts ${core_parts} $<TARGET_OBJECTS:search_objects> ${lane_parts})
 
 # Adds the static library `name`, and `name`-shared.
