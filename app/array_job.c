@@ -200,7 +200,7 @@ int array_job_run(const cli_args *args, int (*work)(array_job *job))
     int result = open_device(&job);
     if (result == EXIT_DONE)
         result = work(&job);
-    if (result == EXIT_DONE && job.setup.backend == WS_BACKEND_AUTO && !job.setup.chose_devices)
+    if (result == EXIT_DONE && job.setup.backend == WS_BACKEND_AUTO && job.setup.id_count == 0)
         setup_explain_auto(job.setup.ctx, ws_queue_device(job.queue));
     if (result == EXIT_DONE)
         result = deliver(&job);

@@ -12,11 +12,34 @@
 
 typedef struct run {
     const setup *setup;
-    const char *items;
+    const search_items *items;
     progress_meter meter;
     pthread_mutex_t lock; /* for `latest`, which the signal thread may read */
     ws_progress latest;
 } run;
+
+static double fidelity(const run *r, const ws_progress *p)
+{
+    const double searched = (double)(p->next - p->start);
+    return searched > 0 ? (double)p->found * r->items->for_each_find / searched : 0;
+}
+
+typedef struct pace_text {
+    char text[128];
+} pace_text;
+
+/* The rate, and where finds come at a known pace, the signs that none is being lost. */
+static pace_text format_pace(const run *r, const ws_progress *p)
+{
+    pace_text out;
+    const short_text rate = format_rate(progress_rate(p), r->setup->unit);
+    if (r->items->for_each_find > 0)
+        snprintf(out.text, sizeof out.text, "%s, fidelity %.2f, %" PRIu64 " redone", rate.text,
+                 fidelity(r, p), p->redone);
+    else
+        snprintf(out.text, sizeof out.text, "%s", rate.text);
+    return out;
+}
 
 static bool listen(void *user, const ws_event *event)
 {
@@ -31,26 +54,37 @@ static bool listen(void *user, const ws_event *event)
     r->latest = *p;
     pthread_mutex_unlock(&r->lock);
     board_set_progress((double)(p->next - p->start) / (double)(p->end - p->start));
-    progress_show(&r->meter, p, format_rate(progress_rate(p), r->setup->unit).text);
+    progress_show(&r->meter, p, format_pace(r, p).text);
     return true;
+}
+
+static json_t *json_item(const run *r, uint64_t item)
+{
+    return r->items->are_wide ? json_decimal(item) : json_integer((json_int_t)item);
 }
 
 static void print_summary(const run *r, const char *event, const ws_progress *p)
 {
-    if (r->setup->json)
-        output_json(json_pack("{ss sI sI sI sI sI sf sf ss sI}", "event", event, "start",
-                              (json_int_t)p->start, "next", (json_int_t)p->next, "end",
-                              (json_int_t)p->end, "searched", (json_int_t)(p->next - p->start),
-                              "found", (json_int_t)p->found, "seconds", p->seconds, "rate",
-                              progress_rate(p), "unit", r->setup->unit, "devices_lost",
-                              (json_int_t)p->devices_lost));
+    if (!r->setup->json)
+        return;
+    json_t *summary =
+        json_pack("{ss so so so sI sI sf sf ss sI}", "event", event, "start",
+                  json_item(r, p->start), "next", json_item(r, p->next), "end",
+                  json_item(r, p->end), "searched", (json_int_t)(p->next - p->start), "found",
+                  (json_int_t)p->found, "seconds", p->seconds, "rate", progress_rate(p), "unit",
+                  r->setup->unit, "devices_lost", (json_int_t)p->devices_lost);
+    if (r->items->for_each_find > 0) {
+        json_object_set_new(summary, "fidelity", json_real(fidelity(r, p)));
+        json_object_set_new(summary, "redone", json_integer((json_int_t)p->redone));
+    }
+    output_json(summary);
 }
 
 static void say_how_far(const run *r, const ws_progress *p)
 {
     log_warning("stopped after %" PRIu64 " of %" PRIu64 " %s, with %" PRIu64
                 " found; go on with --start %" PRIu64 " --count %" PRIu64,
-                p->next - p->start, p->end - p->start, r->items, p->found, p->next,
+                p->next - p->start, p->end - p->start, r->items->name, p->found, p->next,
                 p->end - p->next);
 }
 
@@ -66,7 +100,7 @@ static void last_words(void *user)
     }
 }
 
-int run_finite_search(setup *s, ws_search *search, const char *items)
+int run_finite_search(setup *s, ws_search *search, const search_items *items)
 {
     const ws_progress *p = ws_search_progress(search);
     run r = {.setup = s, .items = items, .lock = PTHREAD_MUTEX_INITIALIZER, .latest = *p};
@@ -83,8 +117,7 @@ int run_finite_search(setup *s, ws_search *search, const char *items)
     if (status == WS_OK) {
         print_summary(&r, "done", p);
         log_info("Searched %" PRIu64 " %s in %s (%s): %" PRIu64 " found.", p->next - p->start,
-                 items, format_duration(p->seconds).text,
-                 format_rate(progress_rate(p), s->unit).text, p->found);
+                 items->name, format_duration(p->seconds).text, format_pace(&r, p).text, p->found);
     } else if (status == WS_CANCELLED || p->next > p->start) {
         print_summary(&r, "stopped", p);
         say_how_far(&r, p);

@@ -4,7 +4,15 @@
 
 #include "setup.h"
 
-/* `items` names them in the plural, as "nonces". Returns the exit status. */
-int run_finite_search(setup *s, ws_search *search, const char *items);
+typedef struct search_items {
+    const char *name; /* in the plural, as "nonces" */
+    bool are_wide;    /* their numbers can pass 2^53 */
+    /* How many hold one find, on average; 0 if unknown. Finds over those expected is the fidelity.
+     */
+    double for_each_find;
+} search_items;
+
+/* Returns the exit status. */
+int run_finite_search(setup *s, ws_search *search, const search_items *items);
 
 #endif

@@ -24,7 +24,7 @@ void setup_explain_auto(ws_context *ctx, const ws_device_info *device)
 
 static void explain_choice(setup *s, const ws_device_info *device)
 {
-    if (s->explained_choice || s->backend != WS_BACKEND_AUTO || s->chose_devices)
+    if (s->explained_choice || s->backend != WS_BACKEND_AUTO || s->id_count > 0)
         return;
     s->explained_choice = true;
     setup_explain_auto(s->ctx, device);
@@ -104,14 +104,12 @@ int setup_open(setup *s, const cli_args *args)
         .variant = cli_value(args, "variant"),
         .autotune = !cli_value(args, "no-autotune"),
     };
-    size_t ids[128], count = 0;
     if (!parse_backend(&s->backend, cli_value(args, "backend")) ||
-        !parse_devices(ids, &count, COUNT(ids), cli_value(args, "devices")) ||
+        !parse_devices(s->ids, &s->id_count, COUNT(s->ids), cli_value(args, "devices")) ||
         !parse_size(&s->memory_limit, "--memory", cli_value(args, "memory")) ||
         !parse_number(&s->threads, "--threads", cli_value(args, "threads"), 1, 1024) ||
         !parse_number(&s->gap, "--lookup-gap", cli_value(args, "lookup-gap"), 1, 1024))
         return EXIT_USAGE;
-    s->chose_devices = count > 0;
     const int result = metrics_start(cli_value(args, "metrics-port"));
     if (result != EXIT_DONE)
         return result;
@@ -123,7 +121,7 @@ int setup_open(setup *s, const cli_args *args)
     }
     ws_set_listener(s->ctx, on_event, s);
     signals_watch(s->ctx, NULL, NULL);
-    return setup_conclude(s, ws_use_devices(s->ctx, s->backend, ids, count));
+    return setup_conclude(s, ws_use_devices(s->ctx, s->backend, s->ids, s->id_count));
 }
 
 void setup_close(setup *s)
@@ -131,6 +129,17 @@ void setup_close(setup *s)
     signals_watch(NULL, NULL, NULL);
     metrics_stop();
     ws_context_destroy(s->ctx);
+}
+
+const ws_device_info *setup_device(const setup *s, size_t place)
+{
+    if (s->id_count > 0)
+        return place < s->id_count ? ws_find_device(s->ctx, s->backend, s->ids[place]) : NULL;
+    const ws_device_info *first = ws_find_device(s->ctx, s->backend, 0);
+    const ws_device_info *device = ws_find_device(s->ctx, s->backend, place);
+    const bool is_like_first =
+        device && (first->is_gpu ? device->is_gpu : device->backend == first->backend);
+    return is_like_first ? device : NULL;
 }
 
 void setup_name_work(setup *s, const char *name, const char *unit)

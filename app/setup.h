@@ -12,17 +12,20 @@
 #define OUTPUT_OPTIONS \
     {"json", 0, NULL, "print one JSON object a line"}, \
     {"quiet", 'q', NULL, "print only results, warnings and errors"}
-#define DEVICE_OPTIONS \
+#define DEVICE_OPTIONS DEVICE_OPTIONS_WITH("variant")
+#define DEVICE_OPTIONS_WITH(knobs_name) \
     BACKEND_OPTION, \
     {"devices", 'd', "LIST", "device numbers from `warpsift devices`, as 0,2"}, \
     {"threads", 't', "N", "threads on the cpu back end (one for each processor)"}, \
     {"memory", 0, "SIZE", "most scratch memory on each device, as 512M or 4G"}, \
-    {"variant", 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
+    {knobs_name, 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
 #define GAP_OPTION {"lookup-gap", 'L', "N", "scrypt on a GPU keeps one table entry in N"}
 #define AUTOTUNE_OPTION {"no-autotune", 0, NULL, "use untuned defaults, and never tune"}
 #define METRICS_OPTIONS \
     {"metrics-port", 0, "[ADDRESS:]PORT", "serve /metrics and /status over HTTP (on 127.0.0.1)"}
 // clang-format on
+
+#define MAX_CHOSEN_DEVICES 128
 
 typedef struct setup {
     ws_context *ctx;
@@ -31,7 +34,8 @@ typedef struct setup {
     double rate_scale; /* turns items a second into that unit; 1 at first */
 
     ws_backend backend;
-    bool chose_devices, explained_choice;
+    size_t ids[MAX_CHOSEN_DEVICES], id_count; /* of the devices that the user named */
+    bool explained_choice;
     uint64_t memory_limit, threads, gap;
     const char *variant;
     bool autotune;
@@ -47,6 +51,9 @@ typedef struct setup {
  * setup_close is due in any case. The setup must stay where it is until then. */
 int setup_open(setup *s, const cli_args *args);
 void setup_close(setup *s);
+
+/* The devices that the options choose, by place; NULL past the last. */
+const ws_device_info *setup_device(const setup *s, size_t place);
 
 /* Says what a device did, if the user should know. */
 void setup_log_event(const ws_event *event);

@@ -5,11 +5,13 @@
 #include <strings.h>
 
 #include "cli/values.h"
+#include "cycles/notation.h"
 #include "factoring/job.h"
 #include "report/board.h"
 #include "report/log.h"
 
-const workload_case every_workload[] = {{"scrypt", ""}, {"sha256d", ""}, {"factor", ""}, {0}};
+const workload_case every_workload[] = {
+    {"scrypt", ""}, {"sha256d", ""}, {"factor", ""}, {"cuckoo", ""}, {0}};
 
 static bool is_factoring(const char *name)
 {
@@ -51,18 +53,43 @@ static int create_factoring(survey *s, ws_search **search, const char *name)
     return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
 }
 
+/* Plain "cuckoo" is Tari's graph on GPUs, and a small one elsewhere. */
+static const char *resolve_name(const survey *s, const char *name)
+{
+    if (strcasecmp(name, "cuckoo") != 0)
+        return name;
+    const ws_device_info *device;
+    for (size_t i = 0; (device = setup_device(&s->setup, i)); i++)
+        if (!device->is_gpu)
+            return "cuckaroo19";
+    return "cuckaroo29";
+}
+
+static int create_cuckoo(survey *s, ws_search **search, const char *name)
+{
+    setup_name_work(&s->setup, name, GRAPH_UNIT);
+    if (!parse_puzzle_name(&s->puzzle, name))
+        return EXIT_USAGE;
+    const ws_status status = ws_cuckoo_search_create(s->setup.ctx, search, &s->puzzle, NULL, NULL);
+    return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
+}
+
 /* Returns an exit status. */
 static int create(survey *s, ws_search **search, const char *name)
 {
     s->earns_credit = is_factoring(name);
-    setup_name_work(&s->setup, name, s->earns_credit ? CREDIT_UNIT : "H/s");
+    s->puzzle = (ws_cuckoo_puzzle){0};
     s->setup.rate_scale = 1;
+    if (strncasecmp(name, "cuck", strlen("cuck")) == 0)
+        return create_cuckoo(s, search, name);
+    setup_name_work(&s->setup, name, s->earns_credit ? CREDIT_UNIT : "H/s");
     if (s->earns_credit)
         return create_factoring(s, search, name);
     ws_status status = ws_nonce_search_create(s->setup.ctx, search, name, NULL, NULL);
     if (status != WS_ERR_ARGUMENT)
         return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
-    log_error("%s; a workload may also be factor or factor:P:LO:HI", ws_last_error(s->setup.ctx));
+    log_error("%s; a workload may also be factor, factor:P:LO:HI, cuckoo or such as cuckaroo29",
+              ws_last_error(s->setup.ctx));
     return EXIT_USAGE;
 }
 
@@ -74,7 +101,8 @@ static int visit_one(survey *s, const workload_case *which, bool for_real)
     if (outcome == EXIT_DONE) {
         ws_status status = setup_apply(&s->setup, search, which->knobs);
         if (status == WS_OK && for_real)
-            status = s->visit(search, s->seconds);
+            status = s->visit_cuckoo && s->puzzle.edge_bits ? s->visit_cuckoo(s)
+                                                            : s->visit(search, s->seconds);
         outcome = setup_conclude(&s->setup, status);
     }
     ws_search_destroy(search);
@@ -91,8 +119,9 @@ static int visit_all(survey *s, const cli_args *args, bool for_real)
         count++;
     for (size_t i = 0; i < count; i++) {
         board_set_progress(for_real ? (double)i / (double)count : 0);
-        const workload_case which =
+        workload_case which =
             args->operand_count ? (workload_case){args->operands[i], ""} : s->defaults[i];
+        which.name = resolve_name(s, which.name);
         int outcome = visit_one(s, &which, for_real);
         if (outcome == EXIT_FAILED && s->goes_on_after_failure)
             result = outcome;
@@ -107,6 +136,7 @@ int run_survey(survey *s, const cli_args *args)
     if (!parse_seconds(&s->seconds, "--seconds", cli_value(args, "seconds")))
         return EXIT_USAGE;
     int result = setup_open(&s->setup, args);
+    s->has_names = args->operand_count > 0;
     s->setup.listen = s->listen;
     s->setup.user = s;
     if (result == EXIT_DONE)

@@ -4,7 +4,9 @@
 
 #include "setup.h"
 
-#define WORKLOAD_NAMES "scrypt, scrypt:N, sha256d, factor or factor:P:LO:HI"
+#define WORKLOAD_NAMES                                                                          \
+    "scrypt, scrypt:N, sha256d, factor, factor:P:LO:HI, cuckoo,\nor a Cuckoo variant with its " \
+    "edge bits, as cuckatoo32"
 
 typedef struct workload_case {
     const char *name;
@@ -16,10 +18,14 @@ typedef struct survey {
     setup setup;
     double seconds;
     const workload_case *current;
-    bool earns_credit; /* its unit is GHz-days a day */
+    bool earns_credit;       /* its unit is GHz-days a day */
+    ws_cuckoo_puzzle puzzle; /* of a Cuckoo workload; otherwise zero */
+    bool has_names;          /* from the user */
 
     const workload_case *defaults; /* for when no workload is named; ends with no name */
     ws_status (*visit)(ws_search *search, double seconds);
+    /* Takes the place of `visit` for a Cuckoo workload, unless it is NULL. */
+    ws_status (*visit_cuckoo)(struct survey *s);
     bool (*listen)(void *survey, const ws_event *event);
     bool goes_on_after_failure;
 } survey;

@@ -40,6 +40,10 @@ echo >&2
 echo "Searching for a factor of 2^50804297 - 1 between 2^67 and 2^68:" >&2
 expect "$factor" factor 50804297 67 68 --k-range $((k - reach)):$((k + reach))
 
+echo >&2
+echo "Searching a Cuckaroo graph of 2^19 edges for a 42-cycle:" >&2
+expect "Solution 45e9 6a59" cuckoo solve --variant cuckaroo --edge-bits 19 --header '' --start 71
+
 keys() { awk 'BEGIN { for (x = 1; n++ < 200000;) printf "%d\n", x = x * 48271 % 2147483647 }'; }
 echo >&2
 echo "Sorting 200,000 random keys, of which the least are:" >&2

@@ -95,15 +95,21 @@ bool parse_size(uint64_t *bytes, const char *name, const char *text)
     return log_error("%s is '%.40s', but must be a size such as 512M or 1.5G", name, text);
 }
 
+/* Gives the first digit, and how many there are in a row. */
+static const char *find_hex(size_t *length, const char *text)
+{
+    const char *digits = skip_blanks(text);
+    digits += strncasecmp(digits, "0x", 2) == 0 ? 2 : 0;
+    *length = strspn(digits, "0123456789abcdefABCDEF");
+    return digits;
+}
+
 bool parse_hex(uint8_t *bytes, size_t count, const char *name, const char *text)
 {
     if (!text)
         return true;
-    const char *digits = skip_blanks(text);
-    digits += strncasecmp(digits, "0x", 2) == 0 ? 2 : 0;
-    size_t length = 0;
-    while (digit_value(digits[length]) < 16)
-        length++;
+    size_t length;
+    const char *digits = find_hex(&length, text);
     if (!is_end(digits + length))
         return log_error("%s has '%.1s' at character %zu, which is not a hex digit", name,
                          digits + length, (size_t)(digits - text) + length + 1);
@@ -113,6 +119,19 @@ bool parse_hex(uint8_t *bytes, size_t count, const char *name, const char *text)
     for (size_t i = 0; i < count; i++)
         bytes[i] = (uint8_t)(digit_value(digits[2 * i]) << 4 | digit_value(digits[2 * i + 1]));
     return true;
+}
+
+bool parse_any_hex(uint8_t **bytes, size_t *count, const char *name, const char *text)
+{
+    if (!text)
+        return true;
+    size_t length;
+    const char *digits = find_hex(&length, text);
+    if (length % 2 != 0 && is_end(digits + length))
+        return log_error("%s has an odd number of hex digits, %zu; a byte takes two", name, length);
+    *count = length / 2;
+    *bytes = malloc(*count + 1);
+    return *bytes ? parse_hex(*bytes, *count, name, text) : log_error("out of memory");
 }
 
 bool parse_choice(size_t *choice, const char *name, const char *text, const char *const *words)

@@ -14,6 +14,8 @@ bool parse_seconds(double *seconds, const char *name, const char *text);
 bool parse_size(uint64_t *bytes, const char *name, const char *text);
 /* Exactly `count` bytes, with or without 0x. */
 bool parse_hex(uint8_t *bytes, size_t count, const char *name, const char *text);
+/* Any number of bytes, in an allocation that the caller frees in any case. */
+bool parse_any_hex(uint8_t **bytes, size_t *count, const char *name, const char *text);
 /* The place of the text among the words, which end with NULL. */
 bool parse_choice(size_t *choice, const char *name, const char *text, const char *const *words);
 bool parse_backend(ws_backend *backend, const char *text);

@@ -65,8 +65,8 @@ static int search_nonces(setup *s, request *r)
     if (status == WS_OK)
         status = setup_apply(s, search, "");
     setup_name_work(s, r->algorithm, "H/s");
-    int result =
-        status == WS_OK ? run_finite_search(s, search, "nonces") : setup_conclude(s, status);
+    int result = status == WS_OK ? run_finite_search(s, search, &(search_items){"nonces"})
+                                 : setup_conclude(s, status);
     ws_search_destroy(search);
     return result;
 }
