@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "report/board.h"
 #include "report/output.h"
@@ -116,8 +117,10 @@ int run_finite_search(setup *s, ws_search *search, const search_items *items)
         return EXIT_FAILED;
     if (status == WS_OK) {
         print_summary(&r, "done", p);
-        log_info("Searched %" PRIu64 " %s in %s (%s): %" PRIu64 " found.", p->next - p->start,
-                 items->name, format_duration(p->seconds).text, format_pace(&r, p).text, p->found);
+        const int letters = (int)strlen(items->name) - (p->next - p->start == 1);
+        log_info("Searched %" PRIu64 " %.*s in %s (%s): %" PRIu64 " found.", p->next - p->start,
+                 letters, items->name, format_duration(p->seconds).text, format_pace(&r, p).text,
+                 p->found);
     } else if (status == WS_CANCELLED || p->next > p->start) {
         print_summary(&r, "stopped", p);
         say_how_far(&r, p);

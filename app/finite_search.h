@@ -5,7 +5,7 @@
 #include "setup.h"
 
 typedef struct search_items {
-    const char *name; /* in the plural, as "nonces" */
+    const char *name; /* in the plural, which ends in s, as "nonces" */
     bool are_wide;    /* their numbers can pass 2^53 */
     /* How many hold one find, on average; 0 if unknown. Finds over those expected is the fidelity.
      */

@@ -73,7 +73,8 @@ void ws_cuckoo_derive_keys(u64 keys[4], ws_cuckoo_layout layout, const u8 *heade
 /* Appends each cycle of the puzzle's length among the edges, once, as that many u32 positions in
  * `edges`, in no order. Parallel edges are different edges. A cycle is what the verifier takes for
  * one, so it passes no node, or pair of twins, twice. `scratch` may be kept from call to call; the
- * caller frees it. Time is about linear in the count. false when out of memory. */
+ * caller frees it. Time is about linear in the count. false when out of memory, which sets
+ * cycles->failed, or when the edges are far too tangled to be those of a random graph. */
 bool ws_cuckoo_find_cycles(ws_blob *cycles, ws_blob *scratch, const ws_cuckoo_puzzle *puzzle,
                            const cuckoo_edge *edges, u32 count);
 

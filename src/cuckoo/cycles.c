@@ -3,13 +3,17 @@
  * Edge i has the ends 2i and 2i + 1. A hash table links the ends at each node into a ring; a pair
  * of twins counts as one node. Edges that meet no other at some end are then peeled off until none
  * is left. What remains of a random graph is little more than its cycles, so a depth-first search
- * can try every path in it. */
+ * can try every path in it. A faulty device can give edges that are far from random, and have paths
+ * beyond counting, so the steps are limited. */
 #include <string.h>
 
 #include "cuckoo/cuckoo.h"
 
 #define NO_END UINT32_MAX
 #define SLOTS_PER_EDGE 3
+/* Random graphs take a few steps for each edge. */
+#define STEPS_PER_EDGE 64
+#define SPARE_STEPS (1 << 24)
 
 typedef struct graph {
     const cuckoo_edge *edges;
@@ -19,6 +23,7 @@ typedef struct graph {
     u32 *next; /* for each end, the next in its ring */
     u8 *is_peeled;
     u32 *queue, queued; /* of peeled edges */
+    int64_t steps_left;
 } graph;
 
 static u32 value_of(const graph *g, u32 end)
@@ -60,9 +65,9 @@ static void link_rings(const graph *shared, u32 *slots, u32 slot_count)
 }
 
 /* If so, then so are all in its ring. */
-static bool is_stranded(const graph *g, u32 end)
+static bool is_stranded(graph *g, u32 end)
 {
-    for (u32 other = g->next[end]; other != end; other = g->next[other])
+    for (u32 other = g->next[end]; other != end; other = g->next[other], g->steps_left--)
         if (meet(g, end, other))
             return false;
     return true;
@@ -80,7 +85,7 @@ static void leave_ring(graph *g, u32 end)
     u32 before = g->next[end];
     if (before == end)
         return;
-    while (g->next[before] != end)
+    for (; g->next[before] != end; g->steps_left--)
         before = g->next[before];
     g->next[before] = g->next[end];
     if (!is_stranded(g, before))
@@ -95,10 +100,10 @@ static void leave_ring(graph *g, u32 end)
 static void peel(graph *g)
 {
     memset(g->is_peeled, 0, g->count);
-    for (u32 end = 0; end < 2 * g->count; end++)
+    for (u32 end = 0; end < 2 * g->count && g->steps_left > 0; end++)
         if (is_stranded(g, end))
             enqueue(g, end / 2);
-    for (u32 i = 0; i < g->queued; i++)
+    for (u32 i = 0; i < g->queued && g->steps_left > 0; i++)
         for (u32 side = 0; side < 2; side++)
             leave_ring(g, 2 * g->queue[i] + side);
 }
@@ -113,22 +118,23 @@ static bool turns_back(const graph *g, const u32 *entries, u32 last)
     return false;
 }
 
-static void append_if_closed(ws_blob *cycles, const graph *g, const u32 *entries, u32 length)
+static void append_if_closed(ws_blob *cycles, graph *g, const u32 *entries, u32 length)
 {
     const u32 tip = entries[length - 1] ^ 1;
     if (node_of(g, tip) != node_of(g, entries[0]) || !meet(g, tip, entries[0]))
         return;
+    g->steps_left -= (int64_t)STEPS_PER_EDGE * length; /* which limits the memory too */
     u32 *positions = ws_blob_extend(cycles, length * sizeof *positions);
     for (u32 i = 0; positions && i < length; i++)
         positions[i] = entries[i] / 2;
 }
 
 /* A cycle is found once: from its lowest edge, which is taken from u to v. */
-static void search_from(ws_blob *cycles, const graph *g, u32 lowest, u32 length)
+static void search_from(ws_blob *cycles, graph *g, u32 lowest, u32 length)
 {
     u32 entries[WS_CUCKOO_MAX_CYCLE] = {2 * lowest, 2 * lowest + 1};
     u32 last = turns_back(g, entries, 0) ? 0 : 1;
-    while (last > 0 && !cycles->failed) {
+    while (last > 0 && g->steps_left-- > 0) {
         /* The last entry goes once round the ring that the edge before it led to. */
         const u32 tip = entries[last - 1] ^ 1, entry = entries[last] = g->next[entries[last]];
         if (entry == tip)
@@ -145,12 +151,12 @@ static void search_from(ws_blob *cycles, const graph *g, u32 lowest, u32 length)
 bool ws_cuckoo_find_cycles(ws_blob *cycles, ws_blob *scratch, const ws_cuckoo_puzzle *puzzle,
                            const cuckoo_edge *edges, u32 count)
 {
-    if (count >= UINT32_MAX / SLOTS_PER_EDGE)
-        return false;
     const u32 slot_count = SLOTS_PER_EDGE * count + 1;
     const size_t bytes = ((size_t)slot_count + 2 * (size_t)count) * sizeof(u32) + count;
-    if (scratch->bytes < bytes && !ws_blob_extend(scratch, bytes - scratch->bytes)) {
+    if (count >= UINT32_MAX / SLOTS_PER_EDGE ||
+        (scratch->bytes < bytes && !ws_blob_extend(scratch, bytes - scratch->bytes))) {
         ws_blob_free(scratch);
+        cycles->failed = true;
         return false;
     }
     const ws_cuckoo_rules *rules = ws_cuckoo_rules_of(puzzle->variant);
@@ -161,6 +167,7 @@ bool ws_cuckoo_find_cycles(ws_blob *cycles, ws_blob *scratch, const ws_cuckoo_pu
                .twin_bits = rules->join == JOIN_TWINS,
                .has_sides = ws_cuckoo_has_sides(rules),
                .has_wide_u = puzzle->edge_bits + rules->extra_node_bits > 32,
+               .steps_left = SPARE_STEPS + (int64_t)STEPS_PER_EDGE * count,
                .next = next,
                .is_peeled = (u8 *)(next + 2 * (size_t)count),
                .queue = slots}; /* which have served by then */
@@ -169,5 +176,5 @@ bool ws_cuckoo_find_cycles(ws_blob *cycles, ws_blob *scratch, const ws_cuckoo_pu
     for (u32 edge = 0; edge < count; edge++)
         if (!g.is_peeled[edge])
             search_from(cycles, &g, edge, puzzle->cycle_length);
-    return !cycles->failed;
+    return !cycles->failed && g.steps_left > 0;
 }
