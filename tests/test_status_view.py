@@ -12,6 +12,7 @@ import termios
 import pytest
 from harness import TIMEOUT
 from mining import Miner
+from mock_cuckoo import MockGrin
 from mock_pool import MockPool
 
 
@@ -133,3 +134,12 @@ def test_a_log_gets_plain_lines(cpu):
     line = r"cpu 0, .*: [\d.]+ .?H/s, 0 accepted, 0 rejected, 0 stale; scrypt:4096, up "
     assert re.search(line, result.err)
     assert all(map(str.isprintable, result.err.split("\n")))
+
+
+def test_graphs_have_their_fidelity_beside_the_rate(cpu):
+    terminal = Terminal(100, 24)
+    with MockGrin() as pool, terminal.start(cpu, *pool.options(), "-t", 1) as miner:
+        _, titles, *rows = terminal.wait_for_table(r"Total +[1-9][\d.]+ graphs/s +\d\.\d\d ")
+        terminal.stop(miner)
+    for row in rows:
+        assert re.search(r"graphs/s +\d\.\d\d", row).end() == re.search("Fidelity", titles).end()

@@ -74,7 +74,7 @@ static int run(const cli_args *typed)
 
 const cli_command mine_command = {
     .name = "mine",
-    .summary = "mine scrypt or sha256d for a pool or a node",
+    .summary = "mine scrypt, sha256d or Cuckoo Cycle for a pool or a node",
     .usage = "-o URL [OPTIONS]",
     .about = "Mines over Stratum, getblocktemplate or getwork, with the flags and config files of\n"
              "cpuminer and CudaMiner. A LIST has an entry for each device, with commas between;\n"

@@ -2,6 +2,7 @@
 #ifndef APP_MINING_CONFIG_H
 #define APP_MINING_CONFIG_H
 
+#include <warpsift/cuckoo.h>
 #include <warpsift/device.h>
 
 #include "cli/options.h"
@@ -18,6 +19,13 @@ typedef enum protocol {
     PROTOCOL_HTTP, /* getblocktemplate, or else getwork */
     PROTOCOL_STRATUM
 } protocol;
+
+/* Of Stratum. It also settles the form of a header, and whether the work is Cuckoo Cycle. */
+typedef enum dialect {
+    DIALECT_BITCOIN,
+    DIALECT_GRIN,
+    DIALECT_TARI
+} dialect;
 
 /* Where a server is. It holds no credentials, so any of it may be shown. */
 typedef struct endpoint {
@@ -43,7 +51,9 @@ typedef struct device_config {
 
 /* A text that was not given is NULL. */
 typedef struct mine_config {
-    char algorithm[32]; /* "sha256d", "scrypt" or "scrypt:N", in lower case */
+    char algorithm[32]; /* as "sha256d", "scrypt:16" or "cuckatoo32", in lower case */
+    dialect dialect;
+    ws_cuckoo_puzzle puzzle; /* zeroed for DIALECT_BITCOIN */
 
     pool_config pools[MAX_POOLS];
     size_t pool_count;            /* 0 exactly when `benchmark` is set */

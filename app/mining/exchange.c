@@ -1,23 +1,24 @@
 #include "mining/exchange.h"
 
 #include <math.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "clock.h"
-#include "mining/chain.h"
+#include "mining/algorithm.h"
 #include "mining/tally.h"
 
-#define NONCES (UINT64_C(1) << 32)
 /* More work is asked for this long before a device would run out. */
 static const double NOTICE_SECONDS = 2;
 static const double MOMENT_SECONDS = 0.25;
 
 exchange *exchange_create(const mine_config *config, size_t link_count)
 {
-    exchange *market = calloc(1, sizeof *market + link_count * sizeof(source_link));
+    exchange *market =
+        sodium_init() < 0 ? NULL : calloc(1, sizeof *market + link_count * sizeof(source_link));
     if (!market)
         return NULL;
     market->config = config;
@@ -160,30 +161,35 @@ bool link_was_misdirected(const source_link *link)
     return link->was_misdirected;
 }
 
-static cursor *find_cursor(source_link *link, const uint8_t first_header[WS_HEADER_BYTES])
+static cursor *find_cursor(source_link *link, const cursor *fresh)
 {
     cursor *oldest = link->recent;
     for (cursor *place = link->recent; place < link->recent + REMEMBERED_JOBS; place++) {
-        if (place->serial && memcmp(place->first_header, first_header, WS_HEADER_BYTES) == 0)
+        if (place->serial && place->nonces.first == fresh->nonces.first &&
+            place->nonces.count == fresh->nonces.count &&
+            memcmp(place->first_header, fresh->first_header, MAX_HEADER_BYTES) == 0)
             return place;
         if (place->serial < oldest->serial)
             oldest = place;
     }
-    *oldest = (cursor){.serial = ++link->market->last_serial};
-    memcpy(oldest->first_header, first_header, WS_HEADER_BYTES);
+    *oldest = *fresh;
+    oldest->serial = ++link->market->last_serial;
     return oldest;
 }
 
 void link_publish(source_link *link, job *work, bool is_clean)
 {
     exchange *market = link->market;
-    uint8_t first_header[WS_HEADER_BYTES] = {0};
-    work->kind->make_header(work, 0, first_header);
+    cursor fresh = {.nonces = job_nonces(work)};
+    work->kind->make_header(work, 0, fresh.first_header);
+    if (algorithm_of(market->config)->shares_headers)
+        randombytes_buf(&fresh.offset, sizeof fresh.offset);
+    fresh.offset %= fresh.nonces.count;
 
     pthread_mutex_lock(&market->lock);
     job *replaced = link->newest;
     link->newest = work;
-    link->place = find_cursor(link, first_header);
+    link->place = find_cursor(link, &fresh);
     link->epoch += is_clean;
     link->is_solved = link->is_running_out = false;
     link->last_job_at = clock_seconds();
@@ -206,13 +212,14 @@ bool link_needs_work(const source_link *link)
     return needs_work;
 }
 
-/* Moves a share to the newest job, if that has the same header and is no harder than the share. */
+/* Moves a share to the newest job, if that has its header and nonce, and is no harder than it. */
 static bool adopt(const source_link *link, share *found)
 {
     job *newest = link->newest;
-    uint8_t header[WS_HEADER_BYTES];
+    uint8_t header[MAX_HEADER_BYTES];
     if (!newest || !newest->kind->make_header(newest, found->roll, header) ||
-        memcmp(header, found->header, HEADER_NONCE_OFFSET) != 0 ||
+        memcmp(header, found->header, algorithm_of(link->market->config)->header_bytes) != 0 ||
+        found->nonce - job_nonces(newest).first >= job_nonces(newest).count ||
         memcmp(found->hash, newest->target, WS_HASH_BYTES) > 0)
         return false;
     job_release(found->work);
@@ -273,26 +280,35 @@ void exchange_end_session(source_link *link)
 
 static bool has_roll(const job *work, uint64_t roll)
 {
-    uint8_t header[WS_HEADER_BYTES];
+    uint8_t header[MAX_HEADER_BYTES];
     return work->kind->make_header(work, roll, header);
 }
 
-/* Each device gets whole rolls, but for the last one, which they share. */
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Each device gets as much of a roll as a lot holds, but they all get a part of the last one. */
 static bool deal(lot *held, source_link *link)
 {
     cursor *place = link->place;
     const job *work = link->newest;
     if (!work->kind->make_header(work, place->roll, held->header))
         return false;
-    const uint64_t parts = has_roll(work, place->roll + 1) ? 1 : link->market->config->device_count;
-    const uint64_t end = place->nonce + (NONCES + parts - 1) / parts;
+    const mine_config *config = link->market->config;
+    const uint64_t all = place->nonces.count;
+    const uint64_t parts = has_roll(work, place->roll + 1) ? 1 : config->device_count;
+    const uint64_t count = least(least((all - 1) / parts + 1, algorithm_of(config)->lot_items),
+                                 least(all - place->dealt, all - place->offset));
     held->link = link;
     held->serial = place->serial;
     held->roll = place->roll;
-    held->next = place->nonce;
-    held->end = end < NONCES ? end : NONCES;
-    place->nonce = held->end % NONCES;
-    place->roll += held->end / NONCES;
+    held->next = place->nonces.first + place->offset;
+    held->end = held->next + count;
+    place->offset = (place->offset + count) % all;
+    place->dealt = (place->dealt + count) % all;
+    place->roll += place->dealt == 0;
     return true;
 }
 
@@ -334,27 +350,21 @@ const lot *exchange_begin_run(exchange *market, size_t device, ws_context *ctx, 
     return held;
 }
 
-bool exchange_offer(exchange *market, size_t device, uint32_t nonce,
-                    const uint8_t hash[WS_HASH_BYTES])
+bool exchange_offer(exchange *market, const share *found)
 {
-    const lot *held = &market->stalls[device].held;
+    const lot *held = &market->stalls[found->device].held;
     source_link *link = held->link;
-    share found = {.work = held->work, .roll = held->roll, .device = device};
-    memcpy(found.header, held->header, WS_HEADER_BYTES);
-    chain_store_le(found.header + HEADER_NONCE_OFFSET, nonce, 4);
-    memcpy(found.hash, hash, WS_HASH_BYTES);
-
     pthread_mutex_lock(&market->lock);
     while (link->unsettled == MAX_UNSETTLED_SHARES && is_live(held) && !market->is_closing)
         exchange_wait(market, MOMENT_SECONDS);
-    const bool is_rival = found.work->wants_one_share && link->is_solved;
+    const bool is_rival = found->work->wants_one_share && link->is_solved;
     const bool is_queued = is_live(held) && link->unsettled < MAX_UNSETTLED_SHARES;
     if (is_queued) {
-        job_hold(found.work);
+        job_hold(found->work);
         link->queue[(link->first_queued + link->queued++) % MAX_UNSETTLED_SHARES] =
-            (queued_share){found, held->epoch};
+            (queued_share){*found, held->epoch};
         link->unsettled++;
-        link->is_solved = found.work->wants_one_share;
+        link->is_solved = found->work->wants_one_share;
         if (link->is_solved)
             announce_change(market);
         ring(link);
@@ -362,9 +372,9 @@ bool exchange_offer(exchange *market, size_t device, uint32_t nonce,
     pthread_mutex_unlock(&market->lock);
 
     if (!is_queued && !is_rival)
-        tally_share(market->config, link->index, &found, SHARE_STALE,
+        tally_share(market->config, link->index, found, SHARE_STALE,
                     "its job ended while it was being found");
-    return is_queued && !found.work->wants_one_share;
+    return is_queued && !found->work->wants_one_share;
 }
 
 double exchange_end_run(exchange *market, size_t device, uint64_t next)

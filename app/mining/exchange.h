@@ -12,11 +12,14 @@ enum {
     REMEMBERED_JOBS = 32
 };
 
-/* How far a job has been dealt. Jobs with one first header are the same work. */
+/* How far a job has been dealt. Jobs with one first header and the same nonces are the same work.
+ */
 typedef struct cursor {
-    uint8_t first_header[WS_HEADER_BYTES];
-    uint64_t serial; /* 0 if the cursor is unused */
-    uint64_t roll, nonce;
+    uint8_t first_header[MAX_HEADER_BYTES];
+    nonce_span nonces;
+    uint64_t serial;      /* 0 if the cursor is unused */
+    uint64_t roll, dealt; /* of that roll's nonces */
+    uint64_t offset;      /* among them, of the next; it wraps round */
 } cursor;
 
 typedef struct queued_share {
@@ -49,7 +52,7 @@ typedef struct lot {
     source_link *link; /* NULL if the device holds none */
     job *work;
     uint64_t serial, epoch, roll;
-    uint8_t header[WS_HEADER_BYTES];
+    uint8_t header[MAX_HEADER_BYTES];
     uint64_t next, end;
 } lot;
 
@@ -99,13 +102,12 @@ void exchange_end_session(source_link *link);
 /* ---- For devices */
 
 /* Gives the device nonces of the newest job, and has `ctx` cancelled should they become void.
- * NULL if there are none within a moment. `rate` is the device's, in hashes a second. */
+ * NULL if there are none within a moment. `rate` is the device's, in nonces a second. */
 const lot *exchange_begin_run(exchange *market, size_t device, ws_context *ctx, double rate);
 
-/* Queues a find in the device's lot, and waits for room if it has to. Returns whether the lot is
+/* Queues a share from its device's lot, and waits for room if it has to. Returns whether the lot is
  * still worth searching. */
-bool exchange_offer(exchange *market, size_t device, uint32_t nonce,
-                    const uint8_t hash[WS_HASH_BYTES]);
+bool exchange_offer(exchange *market, const share *found);
 
 /* The lot is searched up to `next`. Returns how long ago it became void, or 0 if it has not. */
 double exchange_end_run(exchange *market, size_t device, uint64_t next);

@@ -1,6 +1,7 @@
 #include "mining/hasher.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "clock.h"
 #include "mining/chain.h"
@@ -16,11 +17,18 @@ static const double STEP_SECONDS = 0.010, INTERACTIVE_STEP_SECONDS = 0.004, RUN_
 /* At a very easy target a run is cut to about this many solutions, and the device then rests. */
 static const double SHARES_IN_A_RUN = 256, BLOCKS_IN_A_RUN = 8, MAX_SHARES_A_SECOND = 500;
 static const double WORTH_TUNING_SECONDS = 300, TUNING_SECONDS = 25;
+/* With fewer graphs than this in its time the tuner could compare nothing, and would overstay. */
+static const double MIN_TUNING_ITEMS = 25;
 
-static bool offer(void *user, uint32_t nonce, const uint8_t hash[WS_HASH_BYTES])
+static bool offer(void *user, const share *found)
 {
-    const hasher *self = user;
-    return exchange_offer(self->market, self->index, nonce, hash);
+    hasher *self = user;
+    if (algorithm_of(self->market->config)->has_cycles)
+        tally_cycle(self->index);
+    if (memcmp(found->hash, found->work->target, WS_HASH_BYTES) > 0)
+        return true;
+    self->offered++;
+    return exchange_offer(self->market, found);
 }
 
 static void listen(void *user, const ws_event *event)
@@ -29,11 +37,11 @@ static void listen(void *user, const ws_event *event)
     const mine_config *config = self->market->config;
     const bool is_row = event->kind == WS_EVENT_TRIAL && !event->message && config->debug;
     if (event->kind == WS_EVENT_PROGRESS) {
-        tally_hashes(self->index, event->progress->next - self->counted_to);
+        tally_items(self->index, event->progress->next - self->counted_to);
         self->counted_to = event->progress->next;
     } else if (is_row || event->kind == WS_EVENT_TUNED) {
         log_info("device %zu: %s %11s  %s", self->device->id, is_row ? "tried" : "chose",
-                 format_rate(event->rate, "H/s").text, event->variant);
+                 format_rate(event->rate, algorithm_of(config)->unit).text, event->variant);
     }
     if (event->kind == WS_EVENT_DEVICE_READY) {
         if (self->is_announced)
@@ -48,13 +56,16 @@ ws_status hasher_open(hasher *self, exchange *market, size_t index)
 {
     const mine_config *config = market->config;
     const device_config *own = &config->devices[index];
-    *self = (hasher){.market = market, .index = index, .ctx = ws_context_create()};
+    *self = (hasher){.market = market,
+                     .index = index,
+                     .ctx = ws_context_create(),
+                     .finds = {config, offer, self}};
     if (!self->ctx)
         return WS_ERR_MEMORY;
     ws_set_listener(self->ctx, listen, self);
     ws_status status = ws_use_devices(self->ctx, config->backend, &own->id, 1);
     if (status == WS_OK)
-        status = ws_nonce_search_create(self->ctx, &self->search, config->algorithm, offer, self);
+        status = algorithm_of(config)->create_search(self->ctx, &self->search, &self->finds);
     if (status != WS_OK)
         return status;
     self->device = ws_find_device(self->ctx, config->backend, own->id);
@@ -84,22 +95,32 @@ static ws_status tune(hasher *self)
     return ws_search_selftest(self->search);
 }
 
-static ws_status search_lot(hasher *self, const lot *held)
+static ws_status aim(hasher *self, const lot *held)
 {
+    const algorithm *algo = algorithm_of(self->market->config);
     const job *work = held->work;
-    const double enough = ceil(chain_expected_hashes(work->target) *
+    const double enough = ceil(algo->items_per_solution * chain_expected_hashes(work->target) *
                                (work->wants_one_share ? BLOCKS_IN_A_RUN : SHARES_IN_A_RUN));
     const uint64_t count = (uint64_t)fmin(enough, (double)(held->end - held->next));
-    ws_search_set_range(self->search, held->next, count);
-    ws_nonce_search_set_header(self->search, held->header, work->target);
+    self->finds.draft = (share){held->work, held->roll, .device = self->index};
+    memcpy(self->finds.draft.header, held->header, sizeof held->header);
+    const ws_status status = algo->aim(self->search, &self->finds);
+    return status == WS_OK ? ws_search_set_range(self->search, held->next, count) : status;
+}
+
+static ws_status search_lot(hasher *self, const lot *held)
+{
     self->counted_to = held->next;
+    self->offered = 0;
     board_add_items(self->index, 0);
 
     const double start = clock_seconds();
-    const ws_status status = ws_search_run(self->search);
+    ws_status status = aim(self, held);
+    if (status == WS_OK)
+        status = ws_search_run(self->search);
     const double seconds = clock_seconds() - start;
     const ws_progress *progress = ws_search_progress(self->search);
-    const double void_seconds = exchange_end_run(self->market, self->index, progress->next);
+    const double void_seconds = exchange_end_run(self->market, self->index, self->counted_to);
     if (void_seconds > 0 && self->market->config->debug)
         log_info("device %zu: stale work stopped after %.1f ms", self->device->id,
                  1000 * void_seconds);
@@ -107,14 +128,15 @@ static ws_status search_lot(hasher *self, const lot *held)
     self->worked_seconds += seconds;
     if (status == WS_OK) {
         self->rate = (double)(progress->next - progress->start) / seconds;
-        exchange_sleep(self->market, (double)progress->found / MAX_SHARES_A_SECOND - seconds);
+        exchange_sleep(self->market, (double)self->offered / MAX_SHARES_A_SECOND - seconds);
     }
     return status;
 }
 
 static ws_status take_turn(hasher *self)
 {
-    if (self->needs_tuning && self->worked_seconds > WORTH_TUNING_SECONDS)
+    if (self->needs_tuning && self->worked_seconds > WORTH_TUNING_SECONDS &&
+        self->rate * TUNING_SECONDS >= MIN_TUNING_ITEMS)
         return tune(self);
     const lot *held = exchange_begin_run(self->market, self->index, self->ctx, self->rate);
     if (held)

@@ -3,6 +3,7 @@
 #ifndef APP_MINING_HASHER_H
 #define APP_MINING_HASHER_H
 
+#include "mining/algorithm.h"
 #include "mining/exchange.h"
 
 typedef struct hasher {
@@ -16,8 +17,10 @@ typedef struct hasher {
 
     /* Its own thread's. */
     const ws_device_info *device;
+    finder finds;
     bool is_announced, needs_tuning;
-    uint64_t counted_to; /* the nonce up to which this run's hashes are tallied */
+    uint64_t counted_to; /* the nonce up to which this run's items are tallied */
+    uint64_t offered;    /* shares, in this run */
     double rate, worked_seconds;
 } hasher;
 

@@ -1,5 +1,5 @@
 /* A job: one piece of work from a pool or a node. It stands for a sequence of headers, its rolls,
- * each with 2^32 nonces. A job never changes once it is published, and lives as long as anyone
+ * each with the same nonces. A job never changes once it is published, and lives as long as anyone
  * holds it, so a share can always name the very job that it was found for. */
 #ifndef APP_MINING_JOB_H
 #define APP_MINING_JOB_H
@@ -7,6 +7,14 @@
 #include <stdatomic.h>
 #include <warpsift/nonce.h>
 
+enum {
+    GRIN_HEADER_BYTES = 238,
+    TARI_HEADER_BYTES = 32,
+    MAX_HEADER_BYTES = GRIN_HEADER_BYTES,
+    PROOF_EDGES = 42
+};
+
+/* In a Bitcoin header. */
 enum {
     HEADER_PREVIOUS_OFFSET = 4,
     HEADER_ROOT_OFFSET = 36,
@@ -17,11 +25,17 @@ enum {
 
 typedef struct job job;
 
+typedef struct nonce_span {
+    uint64_t first, count;
+} nonce_span;
+
 typedef struct job_kind {
     /* Writes the header of a roll, with a nonce of 0. Different rolls give different headers. It is
      * called from any thread, and returns false from the first roll that the job does not have. */
-    bool (*make_header)(const job *work, uint64_t roll, uint8_t header[WS_HEADER_BYTES]);
+    bool (*make_header)(const job *work, uint64_t roll, uint8_t *header);
     void (*destroy)(job *work);
+    /* At least one, and never 2^64 - 1. NULL for the 2^32 of a Bitcoin header. */
+    nonce_span (*nonces)(const job *work);
 } job_kind;
 
 /* The first field of each source's own struct. */
@@ -39,6 +53,11 @@ static inline job *job_hold(job *work)
     return work;
 }
 
+static inline nonce_span job_nonces(const job *work)
+{
+    return work->kind->nonces ? work->kind->nonces(work) : (nonce_span){0, UINT64_C(1) << 32};
+}
+
 /* NULL is allowed. */
 static inline void job_release(job *work)
 {
@@ -46,13 +65,14 @@ static inline void job_release(job *work)
         work->kind->destroy(work);
 }
 
-/* A header that the host has checked against its job's target. It holds the job. */
+/* A solution that the host has checked against its job's target. It holds the job. */
 typedef struct share {
     job *work;
-    uint64_t roll;
-    uint8_t header[WS_HEADER_BYTES]; /* with its nonce */
-    uint8_t hash[WS_HASH_BYTES];     /* in display order */
-    size_t device;                   /* the finder's place among the miner's devices */
+    uint64_t roll, nonce;
+    uint8_t header[MAX_HEADER_BYTES]; /* a Bitcoin header has the nonce in it too */
+    uint8_t hash[WS_HASH_BYTES];      /* of that header, or of the cycle; in display order */
+    uint64_t edges[PROOF_EDGES];      /* the cycle, if the work is Cuckoo Cycle */
+    size_t device;                    /* the finder's place among the miner's devices */
 } share;
 
 #endif

@@ -53,7 +53,7 @@ static void join_threads(thread_set *set)
         pthread_join(set->threads[--set->count], NULL);
 }
 
-static bool make_practice_header(const job *work, uint64_t roll, uint8_t header[WS_HEADER_BYTES])
+static bool make_practice_header(const job *work, uint64_t roll, uint8_t *header)
 {
     (void)work;
     memset(header, 0x55, HEADER_NONCE_OFFSET);
@@ -214,7 +214,8 @@ int miner_run(const mine_config *config)
     m->config = config;
     m->market = market;
     log_use_timestamps();
-    board_set_work(config->algorithm, "H/s");
+    board_set_work(config->algorithm, algorithm_of(config)->unit);
+    board_set_cycle_length(config->puzzle.cycle_length);
     signals_watch(NULL, last_words, m);
 
     static int status; /* it outlives this call, for leave_quietly */

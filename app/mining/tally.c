@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "mining/chain.h"
+#include "mining/algorithm.h"
 #include "report/board.h"
 #include "report/output.h"
+#include "report/rate.h"
 #include "report/text.h"
 
 static const struct {
@@ -18,7 +20,7 @@ static const struct {
     [SHARE_STALE] = {"stale", COUNT_STALE},
 };
 
-static _Atomic uint64_t shares[COUNT(verdicts)], total_hashes;
+static _Atomic uint64_t shares[COUNT(verdicts)], total_items, total_cycles;
 
 void tally_job(const mine_config *config, size_t pool, const job *work, const job *replaced,
                bool is_clean)
@@ -32,6 +34,20 @@ void tally_job(const mine_config *config, size_t pool, const job *work, const jo
         log_info("pool %zu: a new job%s", pool, is_clean ? ", which voids the others" : "");
 }
 
+static json_t *share_event(const mine_config *config, size_t pool, const share *found,
+                           const char *result, const char *reason)
+{
+    const bool has_cycle = algorithm_of(config)->has_cycles;
+    char hash[2 * WS_HASH_BYTES + 1];
+    sodium_bin2hex(hash, sizeof hash, found->hash, WS_HASH_BYTES);
+    json_t *edges = has_cycle ? json_integers(found->edges, PROOF_EDGES) : NULL;
+    return json_pack(
+        "{ss ss sI sI so so* ss sf so}", "event", "share", "result", result, "pool",
+        (json_int_t)pool, "id", (json_int_t)config->devices[found->device].id, "nonce",
+        has_cycle ? json_decimal(found->nonce) : json_integer((json_int_t)found->nonce), "edges",
+        edges, "hash", hash, "difficulty", found->work->difficulty, "reason", json_text(reason));
+}
+
 void tally_share(const mine_config *config, size_t pool, const share *found, verdict outcome,
                  const char *reason)
 {
@@ -40,13 +56,7 @@ void tally_share(const mine_config *config, size_t pool, const share *found, ver
     const char *name = verdicts[outcome].name;
     board_add_share(pool, found->device, verdicts[outcome].count);
     if (config->json) {
-        char hash[2 * WS_HASH_BYTES + 1];
-        sodium_bin2hex(hash, sizeof hash, found->hash, WS_HASH_BYTES);
-        output_json(json_pack("{ss ss sI sI sI ss sf so}", "event", "share", "result", name, "pool",
-                              (json_int_t)pool, "id", (json_int_t)id, "nonce",
-                              (json_int_t)chain_load_le32(found->header + HEADER_NONCE_OFFSET),
-                              "hash", hash, "difficulty", found->work->difficulty, "reason",
-                              json_text(reason)));
+        output_json(share_event(config, pool, found, name, reason));
         output_flush();
     }
     if (outcome != SHARE_REJECTED && config->json)
@@ -57,10 +67,30 @@ void tally_share(const mine_config *config, size_t pool, const share *found, ver
         reason ? reason : "");
 }
 
-void tally_hashes(size_t device, uint64_t hashes)
+void tally_items(size_t device, uint64_t items)
 {
-    total_hashes += hashes;
-    board_add_items(device, hashes);
+    total_items += items;
+    board_add_items(device, items);
+}
+
+void tally_cycle(size_t device)
+{
+    total_cycles++;
+    board_add_cycle(device);
+}
+
+static json_t *done_event(const algorithm *algo, double seconds, double rate, double fidelity)
+{
+    json_t *event =
+        json_pack("{ss so sf sf ss sI sI sI}", "event", "done", algo->items,
+                  json_decimal(total_items), "seconds", seconds, "rate", rate, "unit", algo->unit,
+                  "accepted", (json_int_t)shares[SHARE_ACCEPTED], "rejected",
+                  (json_int_t)shares[SHARE_REJECTED], "stale", (json_int_t)shares[SHARE_STALE]);
+    if (algo->has_cycles) {
+        json_object_set_new(event, "cycles", json_integer((json_int_t)total_cycles));
+        json_object_set_new(event, "fidelity", fidelity >= 0 ? json_real(fidelity) : json_null());
+    }
+    return event;
 }
 
 void tally_finish(const mine_config *config, double seconds)
@@ -68,19 +98,23 @@ void tally_finish(const mine_config *config, double seconds)
     static atomic_bool has_finished;
     if (atomic_exchange(&has_finished, true))
         return;
-    const uint64_t hashes = total_hashes, accepted = shares[SHARE_ACCEPTED],
+    const algorithm *algo = algorithm_of(config);
+    const uint64_t items = total_items, cycles = total_cycles, accepted = shares[SHARE_ACCEPTED],
                    rejected = shares[SHARE_REJECTED], stale = shares[SHARE_STALE];
-    const double rate = seconds > 0 ? (double)hashes / seconds : 0;
-    if (config->json)
-        output_json(json_pack("{ss so sf sf ss sI sI sI}", "event", "done", "hashes",
-                              json_decimal(hashes), "seconds", seconds, "rate", rate, "unit", "H/s",
-                              "accepted", (json_int_t)accepted, "rejected", (json_int_t)rejected,
-                              "stale", (json_int_t)stale));
-    else if (config->benchmark)
-        output_line("%s: %s over %s", config->algorithm, format_rate(rate, "H/s").text,
-                    format_duration(seconds).text);
-    else
-        output_line("%s: %s over %s; %" PRIu64 " accepted, %" PRIu64 " rejected, %" PRIu64 " stale",
-                    config->algorithm, format_rate(rate, "H/s").text, format_duration(seconds).text,
-                    accepted, rejected, stale);
+    const double rate = seconds > 0 ? (double)items / seconds : 0;
+    const double fidelity = fidelity_of(cycles, config->puzzle.cycle_length, items);
+    if (config->json) {
+        output_json(done_event(algo, seconds, rate, fidelity));
+        return;
+    }
+    char found[128] = "", verdict_counts[128] = "";
+    if (fidelity >= 0)
+        snprintf(found, sizeof found, ", fidelity %.2f (%" PRIu64 " cycles in %" PRIu64 " graphs)",
+                 fidelity, cycles, items);
+    if (!config->benchmark)
+        snprintf(verdict_counts, sizeof verdict_counts,
+                 "; %" PRIu64 " accepted, %" PRIu64 " rejected, %" PRIu64 " stale", accepted,
+                 rejected, stale);
+    output_line("%s: %s over %s%s%s", config->algorithm, format_rate(rate, algo->unit).text,
+                format_duration(seconds).text, found, verdict_counts);
 }

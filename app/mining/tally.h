@@ -9,7 +9,9 @@ void tally_job(const mine_config *config, size_t pool, const job *work, const jo
                bool is_clean);
 void tally_share(const mine_config *config, size_t pool, const share *found, verdict outcome,
                  const char *reason);
-void tally_hashes(size_t device, uint64_t hashes);
+void tally_items(size_t device, uint64_t items);
+/* Whether or not it is good enough for a share. */
+void tally_cycle(size_t device);
 
 /* Prints the totals as the command's result, once however often it is called. */
 void tally_finish(const mine_config *config, double seconds);

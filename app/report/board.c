@@ -44,6 +44,13 @@ void board_set_work(const char *name, const char *unit)
     leave();
 }
 
+void board_set_cycle_length(unsigned length)
+{
+    enter();
+    board.cycle_length = length;
+    leave();
+}
+
 void board_add_device(size_t device, const ws_device_info *info)
 {
     if (device >= BOARD_DEVICES)
@@ -69,6 +76,16 @@ void board_add_items(size_t device, uint64_t items)
     board.devices[device].has_rate = true;
     board.devices[device].items += items;
     board.items += items;
+    leave();
+}
+
+void board_add_cycle(size_t device)
+{
+    if (device >= BOARD_DEVICES)
+        return;
+    enter();
+    board.devices[device].cycles++;
+    board.cycles++;
     leave();
 }
 
@@ -166,6 +183,11 @@ void board_add_share(size_t pool, size_t device, share_count count)
     if (device < BOARD_DEVICES)
         board.devices[device].shares[count]++;
     leave();
+}
+
+double snapshot_fidelity(const snapshot *s, const device_snapshot *d)
+{
+    return fidelity_of(d ? d->cycles : s->cycles, s->cycle_length, d ? d->items : s->items);
 }
 
 void board_read(snapshot *copy)

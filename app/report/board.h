@@ -21,12 +21,15 @@ typedef enum share_count {
 
 /* The workload's name, as "scrypt", and the unit of its rates, as "H/s". */
 void board_set_work(const char *name, const char *unit);
+/* The items are graphs, searched for cycles of this length, so fidelity is shown. 0 if not. */
+void board_set_cycle_length(unsigned length);
 
 /* `info` is a pointer that the library gave; it is not kept. A later call keeps the counts. */
 void board_add_device(size_t device, const ws_device_info *info);
 /* Verified items since the last call. Call it with 0 as a device starts work, or goes back to it:
  * that starts its clock, so that even the first items give a rate. */
 void board_add_items(size_t device, uint64_t items);
+void board_add_cycle(size_t device);
 /* The device has nothing to do: its rate is 0, and the wait does not count against its next. */
 void board_rest_device(size_t device);
 void board_lose_device(size_t device);

@@ -72,6 +72,17 @@ json_t *json_decimal(uint64_t value)
     return json_sprintf("%" PRIu64, value);
 }
 
+json_t *json_integers(const uint64_t *values, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (json_array_append_new(array, json_integer((json_int_t)values[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    return array;
+}
+
 json_t *json_device_event(const char *event, const char *name, const ws_device_info *device,
                           json_t *more)
 {

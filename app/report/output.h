@@ -16,6 +16,8 @@ void output_json(json_t *object);
 json_t *json_text(const char *text);
 /* An integer that can pass 2^53, as a decimal string. */
 json_t *json_decimal(uint64_t value);
+/* An array of values that are all below 2^53. */
+json_t *json_integers(const uint64_t *values, size_t count);
 /* A new object: {"event":..., "name":..., "backend":..., "device":..., "id":...}, then the fields
  * of `more`, which it frees. A NULL name is left out. */
 json_t *json_device_event(const char *event, const char *name, const ws_device_info *device,

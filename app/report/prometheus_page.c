@@ -143,6 +143,24 @@ static void add_devices(page *p, const snapshot *s)
             add_shares(p, "device", i, d[i].shares);
 }
 
+static void add_cycles(page *p, const snapshot *s)
+{
+    const device_snapshot *d = s->devices;
+    begin_family(p, "cycles_total", "Cycles found, whatever their difficulty.");
+    add_sample(p, (double)s->cycles, NULL);
+    begin_family(p, "fidelity_ratio", "Cycles found, over those expected of so many graphs.");
+    if (snapshot_fidelity(s, NULL) >= 0)
+        add_sample(p, snapshot_fidelity(s, NULL), NULL);
+    begin_family(p, "device_cycles_total", "Cycles that the device has found.");
+    for (size_t i = 0; i < s->device_count; i++)
+        if (d[i].is_known)
+            add_sample(p, (double)d[i].cycles, "device", decimal(i).text, NULL);
+    begin_family(p, "device_fidelity_ratio", "The device's cycles, over those expected.");
+    for (size_t i = 0; i < s->device_count; i++)
+        if (d[i].is_known && snapshot_fidelity(s, &d[i]) >= 0)
+            add_sample(p, snapshot_fidelity(s, &d[i]), "device", decimal(i).text, NULL);
+}
+
 static void add_pools(page *p, const snapshot *s)
 {
     const pool_snapshot *pools = s->pools;
@@ -178,6 +196,8 @@ char *prometheus_page(const snapshot *s)
         return NULL;
     add_totals(&p, s);
     add_devices(&p, s);
+    if (s->cycle_length)
+        add_cycles(&p, s);
     add_pools(&p, s);
     const bool failed = ferror(p.out);
     if (fclose(p.out) == 0 && !failed)

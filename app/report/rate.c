@@ -39,3 +39,8 @@ double rate_read(const rate_meter *meter, double now)
         return 0;
     return (s[0].total - s[first].total) / (s[0].at - s[first].at);
 }
+
+double fidelity_of(uint64_t cycles, unsigned cycle_length, uint64_t graphs)
+{
+    return cycle_length && graphs ? (double)cycles * cycle_length / (double)graphs : -1;
+}

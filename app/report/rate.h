@@ -4,6 +4,7 @@
 #define APP_REPORT_RATE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* A zeroed meter is at rest. */
 typedef struct rate_meter {
@@ -17,5 +18,9 @@ typedef struct rate_meter {
 void rate_add(rate_meter *meter, double now, double amount);
 /* A second. 0 at rest, and once the next lump is long overdue. */
 double rate_read(const rate_meter *meter, double now);
+
+/* Cycles found, over the 1 / cycle_length that a graph holds on average: near 1 if none is lost.
+ * Negative before the first graph, and for a length of 0. */
+double fidelity_of(uint64_t cycles, unsigned cycle_length, uint64_t graphs);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct device_snapshot {
     ws_backend backend;
     size_t id;
     char name[128]; /* printable, as all text here is */
-    uint64_t items, shares[SHARE_COUNTS];
+    uint64_t items, cycles, shares[SHARE_COUNTS];
     double rate;
     double celsius, watts; /* 0 if unknown */
 } device_snapshot;
@@ -40,7 +40,8 @@ typedef struct snapshot {
     double seconds; /* since the board was first used */
     double rate, progress;
     bool has_progress;
-    uint64_t items, finds, shares[SHARE_COUNTS];
+    unsigned cycle_length; /* 0 unless the items are graphs */
+    uint64_t items, cycles, finds, shares[SHARE_COUNTS];
     size_t device_count, pool_count; /* one past the last that is known */
     device_snapshot devices[BOARD_DEVICES];
     pool_snapshot pools[BOARD_POOLS];
@@ -49,6 +50,8 @@ typedef struct snapshot {
 } snapshot;
 
 void board_read(snapshot *copy);
+/* Of a device, or of them all for NULL. Negative if there is none. */
+double snapshot_fidelity(const snapshot *s, const device_snapshot *d);
 
 const char *pool_state_name(pool_state state);
 const char *share_count_name(share_count count);

@@ -21,15 +21,30 @@ static json_t *json_shares(const uint64_t shares[SHARE_COUNTS])
     return object;
 }
 
+/* Adds the cycles and the fidelity of a device, or of them all for NULL, if the items are graphs.
+ */
+static json_t *with_cycles(json_t *object, const snapshot *s, const device_snapshot *d)
+{
+    const double fidelity = snapshot_fidelity(s, d);
+    if (s->cycle_length) {
+        json_object_set_new(object, "cycles",
+                            json_integer((json_int_t)(d ? d->cycles : s->cycles)));
+        json_object_set_new(object, "fidelity", real_if(fidelity >= 0, fidelity));
+    }
+    return object;
+}
+
 static json_t *json_device(const snapshot *s, size_t place)
 {
     const device_snapshot *d = &s->devices[place];
-    return json_pack("{sI ss sI ss ss so so so so so}", "device", (json_int_t)place, "backend",
-                     ws_backend_name(d->backend), "id", (json_int_t)d->id, "name", d->name, "state",
-                     d->is_lost ? "lost" : "ready", "rate", real_if(d->has_rate, d->rate), "items",
-                     d->has_rate ? json_decimal(d->items) : json_null(), "celsius",
-                     real_if(d->celsius > 0, d->celsius), "watts", real_if(d->watts > 0, d->watts),
-                     "shares", s->pool_count ? json_shares(d->shares) : json_null());
+    json_t *device =
+        json_pack("{sI ss sI ss ss so so so so so}", "device", (json_int_t)place, "backend",
+                  ws_backend_name(d->backend), "id", (json_int_t)d->id, "name", d->name, "state",
+                  d->is_lost ? "lost" : "ready", "rate", real_if(d->has_rate, d->rate), "items",
+                  d->has_rate ? json_decimal(d->items) : json_null(), "celsius",
+                  real_if(d->celsius > 0, d->celsius), "watts", real_if(d->watts > 0, d->watts),
+                  "shares", s->pool_count ? json_shares(d->shares) : json_null());
+    return with_cycles(device, s, d);
 }
 
 static json_t *json_pool(const snapshot *s, size_t place)
@@ -63,7 +78,9 @@ char *status_page(const snapshot *s)
                   (json_int_t)s->finds, "progress", real_if(s->has_progress, s->progress), "shares",
                   s->pool_count ? json_shares(s->shares) : json_null(), "devices", devices, "pools",
                   pools, "measurements", measurements);
-    char *text = failed ? NULL : json_dumps(status, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    char *text =
+        failed ? NULL
+               : json_dumps(with_cycles(status, s, NULL), JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     json_decref(status);
     return text;
 }

@@ -13,12 +13,16 @@ static const double TABLE_SECONDS = 0.5, FIRST_LINE_SECONDS = 5, LINE_SECONDS = 
 
 /* In a narrower window the three counts of shares make one column. */
 #define WIDE_COLUMNS 64
+/* Graphs take more room: for their unit, and for the fidelity. */
+#define RATE_COLUMNS 11
+#define GRAPH_RATE_COLUMNS 16
+#define FIDELITY_COLUMNS 9
 /* The heading, the titles and the totals. */
 #define FRAME_ROWS 3
 
 /* One row of the table, or one plain line. */
 typedef struct row {
-    short_text label, rate, celsius, watts, shares[SHARE_COUNTS];
+    short_text label, rate, fidelity, celsius, watts, shares[SHARE_COUNTS];
     const char *name;
 } row;
 
@@ -27,6 +31,14 @@ static short_text format_reading(double value, const char *unit)
     short_text out = {""};
     if (value > 0)
         snprintf(out.text, sizeof out.text, "%.0f %s", value, unit);
+    return out;
+}
+
+static short_text format_fidelity(double fidelity)
+{
+    short_text out = {""};
+    if (fidelity >= 0)
+        snprintf(out.text, sizeof out.text, "%.2f", fidelity);
     return out;
 }
 
@@ -39,6 +51,7 @@ static void set_shares(row *r, const uint64_t shares[SHARE_COUNTS])
 static row device_row(const snapshot *s, const device_snapshot *d)
 {
     row r = {.rate = d->is_lost ? (short_text){"lost"} : format_rate(d->rate, s->unit),
+             .fidelity = format_fidelity(snapshot_fidelity(s, d)),
              .celsius = format_reading(d->celsius, "C"),
              .watts = format_reading(d->watts, "W"),
              .name = d->name};
@@ -54,6 +67,7 @@ static row total_row(const snapshot *s)
         watts += s->devices[i].watts;
     row r = {.label = {"Total"},
              .rate = format_rate(s->rate, s->unit),
+             .fidelity = format_fidelity(snapshot_fidelity(s, NULL)),
              .watts = format_reading(watts, "W"),
              .name = ""};
     set_shares(&r, s->shares);
@@ -88,11 +102,14 @@ static void add_heading(buffer *text, const snapshot *s)
 }
 
 /* The name comes last, where the edge of the window may cut it. */
-static void add_row(buffer *text, row r, bool is_wide)
+static void add_row(buffer *text, const snapshot *s, row r, bool is_wide)
 {
     const short_text *n = r.shares;
-    buffer_printf(text, "%-9s%11s %5s %6s ", r.label.text, r.rate.text, r.celsius.text,
-                  r.watts.text);
+    buffer_printf(text, "%-9s%*s", r.label.text,
+                  s->cycle_length ? GRAPH_RATE_COLUMNS : RATE_COLUMNS, r.rate.text);
+    if (s->cycle_length)
+        buffer_printf(text, "%*s", FIDELITY_COLUMNS, r.fidelity.text);
+    buffer_printf(text, " %5s %6s ", r.celsius.text, r.watts.text);
     if (is_wide)
         buffer_printf(text, "%9s %9s %6s%s%s\n", n[0].text, n[1].text, n[2].text,
                       *r.name ? "  " : "", r.name);
@@ -102,12 +119,14 @@ static void add_row(buffer *text, row r, bool is_wide)
 
 static void draw_table(const snapshot *s)
 {
-    static const row wide_titles = {
-        {"Device"}, {"Rate"}, {"Temp"}, {"Power"}, {{"Accepted"}, {"Rejected"}, {"Stale"}}, ""};
+    static const row wide_titles = {{"Device"}, {"Rate"},  {"Fidelity"},
+                                    {"Temp"},   {"Power"}, {{"Accepted"}, {"Rejected"}, {"Stale"}},
+                                    ""};
     static const row narrow_titles = {
-        {"Device"}, {"Rate"}, {"Temp"}, {"Power"}, {{"A"}, {"R"}, {"S"}}, ""};
+        {"Device"}, {"Rate"}, {"Fidelity"}, {"Temp"}, {"Power"}, {{"A"}, {"R"}, {"S"}}, ""};
     const log_window room = log_status_room();
-    const bool is_wide = room.columns >= WIDE_COLUMNS;
+    const size_t more = s->cycle_length ? GRAPH_RATE_COLUMNS - RATE_COLUMNS + FIDELITY_COLUMNS : 0;
+    const bool is_wide = room.columns >= WIDE_COLUMNS + more;
     const size_t devices = count_devices(s);
     const size_t spare = room.rows > FRAME_ROWS ? room.rows - FRAME_ROWS : 0;
     /* If some do not fit, a row goes to saying so. */
@@ -119,23 +138,24 @@ static void draw_table(const snapshot *s)
         buffer_printf(&text, "\n");
     }
     if (room.rows > 2)
-        add_row(&text, is_wide ? wide_titles : narrow_titles, is_wide);
+        add_row(&text, s, is_wide ? wide_titles : narrow_titles, is_wide);
     for (size_t i = 0, left = listed; left > 0; i++) {
         if (s->devices[i].is_known)
-            add_row(&text, device_row(s, &s->devices[i]), is_wide);
+            add_row(&text, s, device_row(s, &s->devices[i]), is_wide);
         left -= s->devices[i].is_known;
     }
     if (listed < devices && spare > 0)
         buffer_printf(&text, "(%zu more)\n", devices - listed);
-    add_row(&text, total_row(s), is_wide);
+    add_row(&text, s, total_row(s), is_wide);
     log_status_table(buffer_text(&text));
     buffer_free(&text);
 }
 
 static void log_row(row r, const char *ending)
 {
-    log_info("%s%s%s: %s%s%s%s%s, %s accepted, %s rejected, %s stale%s%s", r.label.text,
-             *r.name ? ", " : "", r.name, r.rate.text, *r.celsius.text ? ", " : "", r.celsius.text,
+    log_info("%s%s%s: %s%s%s%s%s%s%s, %s accepted, %s rejected, %s stale%s%s", r.label.text,
+             *r.name ? ", " : "", r.name, r.rate.text, *r.fidelity.text ? ", fidelity " : "",
+             r.fidelity.text, *r.celsius.text ? ", " : "", r.celsius.text,
              *r.watts.text ? ", " : "", r.watts.text, r.shares[COUNT_ACCEPTED].text,
              r.shares[COUNT_REJECTED].text, r.shares[COUNT_STALE].text, *ending ? "; " : "",
              ending);

@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,7 +58,13 @@ static short_text format_scaled(double value, double step, const char *const pre
 short_text format_rate(double rate, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    return format_scaled(rate, strcmp(unit, CREDIT_UNIT) == 0 ? HUGE_VAL : 1000, prefixes, unit);
+    if (rate > 0 && rate < 1 && strcmp(unit, GRAPH_UNIT) == 0) {
+        short_text out;
+        snprintf(out.text, sizeof out.text, "%.*f %s", rate < 0.1 ? 4 : 3, rate, unit);
+        return out;
+    }
+    const bool has_prefix = strcmp(unit, CREDIT_UNIT) != 0 && strcmp(unit, GRAPH_UNIT) != 0;
+    return format_scaled(rate, has_prefix ? 1000 : HUGE_VAL, prefixes, unit);
 }
 
 short_text format_bytes(uint64_t bytes)

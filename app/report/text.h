@@ -8,6 +8,8 @@
 
 /* The rate of trial factoring. It has a prefix already, so format_rate adds none. */
 #define CREDIT_UNIT "GHz-d/day"
+/* The rate of Cuckoo Cycle, which gets no prefix either. */
+#define GRAPH_UNIT "graphs/s"
 #define SECONDS_A_DAY 86400.0
 
 typedef struct short_text {

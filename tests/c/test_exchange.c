@@ -4,6 +4,7 @@
 
 #include "check.h"
 #include "mining/exchange.h"
+#include "mining/stratum/cuckoo_job.h"
 #include "report/log.h"
 
 #define NONCES (UINT64_C(1) << 32)
@@ -15,7 +16,6 @@ typedef struct test_job {
 } test_job;
 
 static const mine_config config = {.device_count = DEVICES, .pool_count = 2};
-static const uint8_t good_hash[WS_HASH_BYTES] = {0};
 static exchange *market;
 static ws_context *ctx;
 static int jobs_alive;
@@ -71,6 +71,14 @@ static const lot *begin(size_t device)
     return exchange_begin_run(market, device, ctx, 1000);
 }
 
+static bool offer(size_t device, uint64_t nonce)
+{
+    const lot *held = &market->stalls[device].held;
+    share found = {held->work, held->roll, nonce, .device = device};
+    memcpy(found.header, held->header, sizeof found.header);
+    return exchange_offer(market, &found);
+}
+
 TEST(every_nonce_of_every_roll_is_dealt_once_though_the_job_is_sent_again)
 {
     enum {
@@ -122,15 +130,15 @@ TEST(only_a_clean_job_voids_runs_and_shares)
     const job *first = publish(0, (test_job){.name = 1, .rolls = 9}, true);
     assert_non_null(begin(0));
     publish(0, (test_job){.name = 2, .rolls = 9}, false);
-    assert_true(exchange_offer(market, 0, 7, good_hash));
-    assert_true(exchange_offer(market, 0, 8, good_hash));
+    assert_true(offer(0, 7));
+    assert_true(offer(0, 8));
     assert_true(link_take_share(market->links, &taken));
     assert_ptr_equal(taken.work, first);
-    assert_int_equal(taken.header[HEADER_NONCE_OFFSET], 7);
+    assert_int_equal(taken.nonce, 7);
     link_settle(market->links, &taken, SHARE_ACCEPTED, NULL);
 
     publish(0, (test_job){.name = 3, .rolls = 9}, true);
-    assert_false(exchange_offer(market, 0, 9, good_hash));
+    assert_false(offer(0, 9));
     assert_false(link_take_share(market->links, &taken));
     assert_true(exchange_end_run(market, 0, 10) > 0);
     assert_int_equal(market->links->unsettled, 0);
@@ -142,7 +150,7 @@ TEST(a_share_moves_to_the_same_work_under_a_new_name)
     publish(0, (test_job){.name = 1, .rolls = 9}, true);
     assert_non_null(begin(0));
     const job *again = publish(0, (test_job){.name = 1, .rolls = 9}, true);
-    assert_true(exchange_offer(market, 0, 7, good_hash));
+    assert_true(offer(0, 7));
     assert_true(link_take_share(market->links, &taken));
     assert_ptr_equal(taken.work, again);
     link_settle(market->links, &taken, SHARE_ACCEPTED, NULL);
@@ -154,8 +162,8 @@ TEST(a_template_takes_one_solution)
     publish(0, (test_job){.base.wants_one_share = true, .name = 1, .rolls = 9}, true);
     assert_non_null(begin(0));
     assert_non_null(begin(1));
-    assert_false(exchange_offer(market, 0, 7, good_hash));
-    assert_false(exchange_offer(market, 1, 8, good_hash));
+    assert_false(offer(0, 7));
+    assert_false(offer(1, 8));
     assert_true(link_take_share(market->links, &taken));
     link_settle(market->links, &taken, SHARE_ACCEPTED, NULL);
     assert_false(link_take_share(market->links, &taken));
@@ -169,7 +177,7 @@ TEST(a_backup_keeps_its_own_shares_and_stays_until_they_are_answered)
     publish(1, (test_job){.name = 1, .rolls = 9}, true);
     assert_ptr_equal(begin(0)->link, backup);
     publish(0, (test_job){.name = 1, .rolls = 9}, true);
-    exchange_offer(market, 0, 7, good_hash);
+    offer(0, 7);
     assert_true(exchange_end_run(market, 0, 8) > 0);
     assert_ptr_equal(begin(0)->link, first);
 
@@ -179,6 +187,62 @@ TEST(a_backup_keeps_its_own_shares_and_stays_until_they_are_answered)
     link_settle(backup, &taken, SHARE_ACCEPTED, NULL);
     assert_true(link_should_stop(backup));
     assert_false(link_should_stop(first));
+}
+
+static void publish_cuckoo(cuckoo_terms terms, bool is_clean)
+{
+    static const mine_config tari = {.dialect = DIALECT_TARI, .device_count = DEVICES};
+    market->config = &tari;
+    terms.difficulty = 1;
+    link_publish(market->links, cuckoo_job_create(&terms, DIALECT_TARI), is_clean);
+}
+
+TEST(each_nonce_under_a_fixed_prefix_is_dealt_once_from_wherever_it_starts)
+{
+    static bool is_dealt[1 << 16];
+    const uint64_t first = UINT64_MAX << 16;
+    size_t total = 0;
+    for (size_t device = 0;; device = (device + 1) % DEVICES) {
+        publish_cuckoo((cuckoo_terms){.fixed = {255, 255, 255, 255, 255, 255}, .fixed_bytes = 6},
+                       false);
+        const lot *held = begin(device);
+        if (!held)
+            break;
+        assert_true(held->next >= first && held->end > held->next);
+        for (uint64_t nonce = held->next; nonce < held->end; nonce++, total++) {
+            assert_false(is_dealt[nonce - first]);
+            is_dealt[nonce - first] = true;
+        }
+        exchange_end_run(market, device, held->end);
+    }
+    assert_int_equal(total, COUNT(is_dealt) - 1); /* a search cannot reach 2^64 - 1 */
+}
+
+TEST(a_share_does_not_move_to_a_job_that_lacks_its_nonce)
+{
+    share taken;
+    publish_cuckoo((cuckoo_terms){.fixed = {2}, .fixed_bytes = 1}, true);
+    assert_true(offer(0, begin(0)->next));
+    publish_cuckoo((cuckoo_terms){.fixed = {1}, .fixed_bytes = 1}, true);
+    assert_false(link_take_share(market->links, &taken));
+    assert_true(exchange_end_run(market, 0, 0) > 0);
+    assert_int_equal(begin(0)->next >> 56, 1);
+}
+
+TEST(a_cuckoo_target_is_the_last_hash_that_reaches_the_difficulty)
+{
+    const uint64_t difficulties[] = {
+        2, 3, 4, 1000, NONCES, NONCES + 1, UINT64_C(1) << 63, (UINT64_C(1) << 63) + 1, UINT64_MAX};
+    for (size_t i = 0; i < 2 * COUNT(difficulties); i++) {
+        const cuckoo_terms terms = {.difficulty = difficulties[i / 2]};
+        const ws_cuckoo_layout layout = i % 2 ? WS_LAYOUT_TARI : WS_LAYOUT_GRIN;
+        job *work = cuckoo_job_create(&terms, i % 2 ? DIALECT_TARI : DIALECT_GRIN);
+        assert_true(ws_cuckoo_difficulty(work->target, layout) >= terms.difficulty);
+        for (size_t at = WS_HASH_BYTES; at > 0 && ++work->target[at - 1] == 0;)
+            at--;
+        assert_true(ws_cuckoo_difficulty(work->target, layout) < terms.difficulty);
+        job_release(work);
+    }
 }
 
 #define WITH_MARKET(test) cmocka_unit_test_setup_teardown(test, open_market, close_market)
@@ -193,6 +257,9 @@ int main(void)
         WITH_MARKET(a_share_moves_to_the_same_work_under_a_new_name),
         WITH_MARKET(a_template_takes_one_solution),
         WITH_MARKET(a_backup_keeps_its_own_shares_and_stays_until_they_are_answered),
+        WITH_MARKET(each_nonce_under_a_fixed_prefix_is_dealt_once_from_wherever_it_starts),
+        WITH_MARKET(a_share_does_not_move_to_a_job_that_lacks_its_nonce),
+        cmocka_unit_test(a_cuckoo_target_is_the_last_hash_that_reaches_the_difficulty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -141,10 +141,11 @@ device_config device_configure(const device_wishes *wishes, const char *algorith
     device_config config = {.id = device->id,
                             .is_interactive = entry(&wishes->interactive, place) > 0,
                             .autotune = wishes->autotune};
-    if (device->backend != WS_BACKEND_CPU)
-        add_kernel_knobs(&config, wishes, strcmp(algorithm, "sha256d") != 0, place,
-                         device->compute_units);
-    else if (wishes->threads)
+    const bool is_scrypt = strncmp(algorithm, "scrypt", strlen("scrypt")) == 0;
+    const bool is_cpu = device->backend == WS_BACKEND_CPU;
+    if (!is_cpu && (is_scrypt || strcmp(algorithm, "sha256d") == 0))
+        add_kernel_knobs(&config, wishes, is_scrypt, place, device->compute_units);
+    else if (is_cpu && wishes->threads)
         add_knob(&config, "threads", least(wishes->threads, MAX_CPU_THREADS));
     const size_t used = strlen(config.knobs);
     snprintf(config.knobs + used, sizeof config.knobs - used, "%s", wishes->variant);

@@ -5,11 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <warpsift/nonce.h>
 
 #include "cli/values.h"
+#include "mining/algorithm.h"
+#include "mining/endpoint.h"
 #include "mining/rpc/address.h"
 #include "report/log.h"
+
+#define DIGITS "0123456789"
 
 enum {
     MAX_RETRIES = 9999,
@@ -60,15 +63,49 @@ static bool read_algorithm(mine_config *config, const cli_setting *setting)
         return true;
     char more;
     if (sscanf(setting->value, "%31s %c", config->algorithm, &more) != 1)
-        return log_error("%s is '%.40s', but must be scrypt, scrypt:N or sha256d",
-                         cli_label_of(setting).text, setting->value);
+        return log_error("%s is '%.40s', but must be " ALGORITHM_NAMES, cli_label_of(setting).text,
+                         setting->value);
     for (char *c = config->algorithm; *c; c++)
         *c = (char)tolower((unsigned char)*c);
     for (size_t i = 0; i < COUNT(lacking); i++)
         if (strncmp(config->algorithm, lacking[i], strlen(lacking[i])) == 0)
-            return log_error("%s: CudaMiner's %s is not supported; warpsift mines scrypt, scrypt:N "
-                             "and sha256d",
+            return log_error("%s: CudaMiner's %s is not supported; use " ALGORITHM_NAMES,
                              cli_label_of(setting).text, lacking[i]);
+    return true;
+}
+
+/* A name such as cuckatoo32. The library judges the bits. */
+static bool read_puzzle(ws_cuckoo_puzzle *puzzle, const char *name)
+{
+    const size_t letters = strcspn(name, DIGITS), digits = strspn(name + letters, DIGITS);
+    if (digits == 0 || digits > 4 || name[letters + digits])
+        return false;
+    const char *known;
+    for (ws_cuckoo_variant variant = 0; (known = ws_cuckoo_variant_name(variant)); variant++)
+        if (strlen(known) == letters && strncmp(known, name, letters) == 0) {
+            *puzzle = (ws_cuckoo_puzzle){variant, (unsigned)strtoul(name + letters, NULL, 10),
+                                         PROOF_EDGES};
+            return true;
+        }
+    return false;
+}
+
+static bool read_dialect(mine_config *config, const cli_args *args)
+{
+    static const char *const words[] = {"grin", "tari", NULL};
+    const char *word = text_of(args, "dialect");
+    if (strncmp(config->algorithm, "cuck", strlen("cuck")) != 0)
+        return !word || log_error("%s is for Cuckoo Cycle, and not for %s",
+                                  cli_label_of(cli_last(args, "dialect")).text, config->algorithm);
+    if (!read_puzzle(&config->puzzle, config->algorithm))
+        return log_error(
+            "%s is '%s', but must be cuckoo, cuckoo-ae, cuckaroo, cuckarood, cuckaroom, "
+            "cuckarooz or cuckatoo, and then the edge bits, as cuckatoo32",
+            cli_label_of(cli_last(args, "algo")).text, config->algorithm);
+    size_t is_tari = config->puzzle.variant == WS_CUCKAROO;
+    if (word && !parse_choice(&is_tari, cli_label_of(cli_last(args, "dialect")).text, word, words))
+        return false;
+    config->dialect = is_tari ? DIALECT_TARI : DIALECT_GRIN;
     return true;
 }
 
@@ -79,10 +116,11 @@ static bool ask_library(const mine_options *options, const cli_args *args)
     if (!ctx)
         return log_error("out of memory");
     ws_search *search = NULL;
+    finder unused = {&options->config};
     const char *suspect = "algo";
     ws_status status = ws_use_devices(ctx, WS_BACKEND_CPU, NULL, 0);
     if (status == WS_OK)
-        status = ws_nonce_search_create(ctx, &search, options->config.algorithm, NULL, NULL);
+        status = algorithm_of(&options->config)->create_search(ctx, &search, &unused);
     if (status == WS_OK) {
         suspect = "variant";
         status = ws_search_set_variant(search, options->wishes.variant);
@@ -122,6 +160,10 @@ static bool check_servers(const mine_config *config, const cli_args *args)
         char cause[512];
         if (config->pools[i].server.protocol != PROTOCOL_HTTP)
             continue;
+        if (config->dialect != DIALECT_BITCOIN)
+            return log_error("%s is mined only over Stratum, so %s will not do; start the URL with "
+                             "stratum+tcp:// or stratum+tcps://",
+                             config->algorithm, endpoint_name(&config->pools[i].server).text);
         if (!config->getwork && !config->gbt)
             return log_error("--no-getwork and --no-gbt leave no way to get work over HTTP");
         if (config->coinbase_address &&
@@ -161,7 +203,7 @@ bool mine_options_read(mine_options *options, const cli_args *args)
             return false;
         config->proxy = options->proxy.text;
     }
-    return read_algorithm(config, cli_last(args, "algo")) &&
+    return read_algorithm(config, cli_last(args, "algo")) && read_dialect(config, args) &&
            read_retries(&config->retries, cli_last(args, "retries")) &&
            read_seconds(&config->retry_pause_seconds, args, "retry-pause", true) &&
            read_seconds(&config->timeout_seconds, args, "timeout", true) &&

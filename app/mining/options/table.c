@@ -3,7 +3,8 @@
 #include "setup.h"
 
 const cli_option mine_option_table[] = {
-    {"algo", 'a', "NAME", "scrypt (the default), scrypt:N or sha256d"},
+    {"algo", 'a', "NAME", "scrypt (the default), scrypt:N, sha256d, cuckatoo32, cuckaroo29..."},
+    {"dialect", 0, "NAME", "for Cuckoo Cycle: grin, or tari (the default for cuckaroo)"},
     {"url", 'o', "URL", "a pool or node: stratum+tcp[s]:// or http[s]://; repeat for backups"},
     {"user", 'u', "USER", "user name for that server, and those after it"},
     {"pass", 'p', "PASSWORD", "password, likewise"},

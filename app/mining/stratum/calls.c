@@ -1,4 +1,4 @@
-/* The methods that a pool calls on the miner. */
+/* The methods that a pool calls on the miner in Stratum v1. */
 #include <math.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -49,10 +49,7 @@ bool calls_publish(dialogue *talk, const json_t *params, const job_terms *terms)
         return session_fail(talk->end, "protocol error: a job is malformed: %s", problem);
     is_clean = is_clean || !is_same_extranonce(&talk->published, &terms->extranonce);
     talk->published = terms->extranonce;
-    talk->stage = MINING;
-    talk->progress_at = talk->heard_at;
-    talk->idle_messages = 0;
-    talk->hooks.publish(talk->hooks.user, work, is_clean);
+    dialogue_publish(talk, work, is_clean);
     return true;
 }
 

@@ -1,6 +1,6 @@
-/* The miner's side of Stratum v1. It has no socket and no clock: lines and the time come in as
- * arguments, and what follows from them goes out through hooks. A function that returns false or
- * NULL has filled in the session's end. */
+/* The miner's side of Stratum, in the config's dialect. It has no socket and no clock: lines and
+ * the time come in as arguments, and what follows from them goes out through hooks. A function that
+ * returns false or NULL has filled in the session's end. */
 #ifndef APP_MINING_STRATUM_DIALOGUE_H
 #define APP_MINING_STRATUM_DIALOGUE_H
 

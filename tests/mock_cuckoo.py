@@ -1,0 +1,209 @@
+"""A strict Grin node and a strict Tari pool on loopback. They are used as a MockPool is, and check
+every proof with the verifier in cuckoo.py."""
+
+import dataclasses
+import hashlib
+import random
+import re
+import time
+
+from mock_pool import MockPool, Share, encode, is_hex
+
+import cuckoo
+
+MAX_U64 = 2**64 - 1
+
+
+def is_u64(value):
+    return type(value) is int and 0 <= value <= MAX_U64
+
+
+def proof_hash(edge_bits, edges):
+    packed = sum(edge << i * edge_bits for i, edge in enumerate(edges))
+    data = packed.to_bytes(-(-len(edges) * edge_bits // 8), "little")
+    return hashlib.blake2b(data, digest_size=32).digest()
+
+
+@dataclasses.dataclass
+class Job:
+    height: int
+    id: int | str
+    header: bytes
+    difficulty: int
+    xn: str = ""
+
+
+@dataclasses.dataclass
+class Proof(Share):
+    nonce: int | None = None
+
+
+class CuckooPool(MockPool):
+    """All miners get the same job, which is `job`. `job_seconds` issues jobs at one height."""
+
+    def __init__(self, algo, *, difficulty=1, height=1000, **options):
+        super().__init__(algo, difficulty=difficulty, **options)
+        self.variant, bits = re.fullmatch(r"(\D+)(\d+)", algo).groups()
+        self.edge_bits, self.height = int(bits), height
+        self.handlers = {"login": self.login, "submit": self.submit}
+        self.jobs = []
+        self.job = self.make_job()
+
+    def new_job(self, clean=False):
+        """A clean job is one at the next height."""
+        self.height += clean
+        self.job = self.make_job()
+        self.repeat_job()
+        return self.job
+
+    def repeat_job(self):
+        for client in self.miners():
+            with client.lock:
+                message = self.announcement | {"method": "job", "params": self.describe(self.job)}
+                client.send_bytes(encode(message))
+
+    def accepted(self, job=None, client=None):
+        good = (share for share in self.shares if share.verdict == "accepted")
+        return [s for s in good if job in (None, s.job) and client in (None, s.client)]
+
+    def is_login(self, request):
+        agent = request["params"].get("agent", "")
+        wanted = {"login": self.user, "pass": self.password, "agent": agent}
+        return request["jsonrpc"] == "2.0" and request["params"] == wanted and agent
+
+    def submit(self, client, request):
+        job = nonce = None
+        try:
+            assert request["jsonrpc"] == "2.0"
+            assert client.is_authorized
+            job, nonce = self.read_share(client, request["params"])
+            verdict = self.judge(job, nonce, request["params"]["pow"])
+        except (AssertionError, KeyError, TypeError, ValueError) as error:
+            verdict = f"malformed: {error!r}"
+        self.shares.append(Proof(time.monotonic(), client, request["params"], job, verdict, nonce))
+        self.answer_share(client, request, verdict)
+
+    def judge(self, job, nonce, edges):
+        assert all(map(is_u64, edges))
+        preimage = self.preimage(job, nonce.to_bytes(8, "big"))
+        if reason := cuckoo.verify(self.variant, self.edge_bits, cuckoo.keys_of(preimage), edges):
+            return reason
+        if (preimage, *edges) in self._headers:
+            return "duplicate"
+        self._headers.add((preimage, *edges))
+        if self.difficulty_of(proof_hash(self.edge_bits, edges)) < job.difficulty:
+            return "low difficulty"
+        return "accepted" if job.height == self.height else "stale"
+
+
+class MockGrin(CuckooPool):
+    """As the node does, it sends a first job only when asked, and none while `is_syncing`."""
+
+    announcement = {"id": "Stratum", "jsonrpc": "2.0"}  # noqa: RUF012
+
+    def __init__(self, algo="cuckatoo12", **options):
+        super().__init__(algo, **options)
+        self.is_syncing = False
+        self.handlers["getjobtemplate"] = self.getjobtemplate
+        self.handlers["keepalive"] = lambda client, request: self.reply(client, request, "ok")
+
+    def make_job(self):
+        tip = random.Random(self.height).randbytes(32)
+        start = b"\0\5" + self.height.to_bytes(8, "big") + random.randbytes(8) + tip
+        number = sum(job.height == self.height for job in self.jobs)
+        self.jobs.append(Job(self.height, number, start + random.randbytes(188), self.difficulty))
+        return self.jobs[-1]
+
+    def describe(self, job):
+        numbers = {"height": job.height, "job_id": job.id, "difficulty": job.difficulty}
+        return numbers | {"pre_pow": job.header.hex()}
+
+    def reply(self, client, request, result=None, code=None, message=None):
+        echo = {key: request[key] for key in ("id", "jsonrpc", "method")}
+        error = code and {"code": code, "message": message}
+        client.send_bytes(encode(echo | {"result": result, "error": error}))
+
+    def login(self, client, request):
+        if not self.is_login(request):
+            self.reply(client, request, None, -32500, f"no login with {request['params']}")
+            return
+        client.is_authorized = True
+        self.reply(client, request, "ok")
+
+    def getjobtemplate(self, client, request):
+        if self.is_syncing:
+            self.reply(client, request, None, -32000, "the node is syncing")
+            return
+        with client.lock:
+            self.reply(client, request, self.describe(self.job))
+
+    def read_share(self, client, params):
+        assert params.keys() == {"height", "job_id", "nonce", "edge_bits", "pow"}
+        assert all(is_u64(value) for key, value in params.items() if key != "pow")
+        assert params["edge_bits"] == self.edge_bits
+        (job,) = (j for j in self.jobs if (j.height, j.id) == (params["height"], params["job_id"]))
+        return job, params["nonce"]
+
+    def preimage(self, job, nonce):
+        return job.header + nonce
+
+    def difficulty_of(self, digest):
+        return 2**64 // max(1, int.from_bytes(digest[:8], "big"))
+
+    def answer_share(self, client, request, verdict):
+        if verdict == "accepted":
+            self.reply(client, request, "ok")
+        else:
+            code = {"stale": -32503, "low difficulty": -32501}.get(verdict, -32502)
+            self.reply(client, request, None, code, "refused")
+
+
+class MockTari(CuckooPool):
+    """`xn` is the leading bytes of every nonce, in hex."""
+
+    announcement = {"jsonrpc": "2.0"}  # noqa: RUF012
+
+    def __init__(self, algo="cuckaroo12", *, xn="", **options):
+        self.xn = xn
+        super().__init__(algo, **options)
+
+    def make_job(self):
+        name = f'job "{len(self.jobs)}"'
+        self.jobs.append(Job(self.height, name, random.randbytes(32), self.difficulty, self.xn))
+        return self.jobs[-1]
+
+    def describe(self, job):
+        target = (MAX_U64 // job.difficulty).to_bytes(8, "little").hex()
+        fields = {"blob": job.header.hex(), "job_id": job.id, "height": job.height}
+        return fields | {"target": target} | ({"xn": job.xn} if job.xn else {})
+
+    def login(self, client, request):
+        if not self.is_login(request):
+            client.reply(request, None, {"code": -1, "message": f"bad {request['params']}"})
+            return
+        client.session = random.randbytes(8).hex()
+        with client.lock:
+            client.is_authorized = True
+            job = self.describe(self.job)
+            client.reply(request, {"id": client.session, "job": job, "status": "OK"})
+
+    def read_share(self, client, params):
+        assert params.keys() == {"id", "job_id", "nonce", "pow", "result"}
+        (job,) = (job for job in self.jobs if job.id == params["job_id"])
+        assert params["id"] == client.session
+        assert is_hex(params["nonce"], 8)
+        assert params["nonce"].startswith(job.xn)
+        assert params["result"] == proof_hash(self.edge_bits, params["pow"]).hex()
+        return job, int(params["nonce"], 16)
+
+    def preimage(self, job, nonce):
+        return nonce + job.header
+
+    def difficulty_of(self, digest):
+        return (2**256 - 1) // max(1, int.from_bytes(digest, "big"))
+
+    def answer_share(self, client, request, verdict):
+        if verdict == "accepted":
+            client.reply(request, {"status": "OK"} if len(self.shares) % 2 else True)
+        else:
+            client.reply(request, None, {"code": -1, "message": verdict})
