@@ -30,32 +30,40 @@ DEVICE stored_edge store_edge(u32 near, u32 far)
     return (u64)far << 32 | near;
 }
 
-DEVICE u32 bucket_of(u32 node)
-{
-    return junction_of(node) % BUCKETS;
-}
-
 typedef struct bucket_set {
     GLOBAL stored_edge *edges;
     GLOBAL u32 *cursors; /* for each bucket: the edges at its front, then those at its back */
-    u32 room;
+    u32 room, stir;
 } bucket_set;
 
-DEVICE bucket_set make_buckets(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, u32 set, u32 room)
+/* With one set of nodes, a sector of a plane stays together from round to round. */
+#define STIR_SHIFT (BUCKET_BITS + (HAS_SIDES ? 0 : 8))
+
+/* A junction's high bits are its slot, and its low bits, stirred with those, its bucket. Edges
+ * arrive in clumps from one bucket, and would all go back to that one, and overflow its row, if the
+ * next round on that side were not stirred differently. */
+DEVICE u32 bucket_of(const bucket_set *buckets, u32 node)
 {
-    const bucket_set buckets = {edges, cursors + set % CURSOR_SETS * BUCKETS * CURSOR_WORDS, room};
+    return (junction_of(node) + (junction_of(node) >> STIR_SHIFT) * buckets->stir) % BUCKETS;
+}
+
+DEVICE bucket_set make_buckets(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, u32 set, u32 room,
+                               u32 stir)
+{
+    const bucket_set buckets = {edges, cursors + set % CURSOR_SETS * BUCKETS * CURSOR_WORDS, room,
+                                stir};
     return buckets;
 }
 
 DEVICE u32 claim_back(const bucket_set *out, u32 near)
 {
-    return atomic_add_u32(out->cursors + bucket_of(near) * CURSOR_WORDS + 1, 1);
+    return atomic_add_u32(out->cursors + bucket_of(out, near) * CURSOR_WORDS + 1, 1);
 }
 
 DEVICE void write_back(const bucket_set *out, stored_edge edge, u32 from_back)
 {
     if (from_back < out->room)
-        out->edges[(u64)bucket_of((u32)edge) * out->room + (out->room - 1 - from_back)] = edge;
+        out->edges[(u64)bucket_of(out, (u32)edge) * out->room + (out->room - 1 - from_back)] = edge;
 }
 
 DEVICE void write_alone(const bucket_set *out, stored_edge edge)
@@ -108,14 +116,14 @@ DEVICE void send_edges(SHARED edge_rows *rows, const bucket_set *out, const cuck
     UNROLL
     for (u32 i = 0; i < count; i++) {
         const u32 is_wanted = wanted >> i & 1;
-        places[i] =
-            atomic_add_u32(&rows->fill[is_wanted ? bucket_of(edges[i].u) : team_lane()], is_wanted);
+        places[i] = atomic_add_u32(
+            &rows->fill[is_wanted ? bucket_of(out, edges[i].u) : team_lane()], is_wanted);
     }
     UNROLL
     for (u32 i = 0; i < count; i++) {
         places[i] = wanted >> i & 1 ? places[i] : ~0u;
         if (places[i] < ROW_EDGES)
-            rows->rows[bucket_of(edges[i].u)][places[i]] = store_edge(edges[i].u, edges[i].v);
+            rows->rows[bucket_of(out, edges[i].u)][places[i]] = store_edge(edges[i].u, edges[i].v);
         any_full |= (i32)places[i] >= ROW_EDGES;
     }
     if (!any_full)

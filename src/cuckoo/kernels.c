@@ -21,8 +21,6 @@ enum {
     GATHER
 };
 
-/* A round is late once a share of a bucket has fewer edges than this. */
-#define LATE_EDGES 6500
 /* A late round has this many slots for each edge, within these logarithms. */
 #define LATE_SLOTS_EACH 48
 #define LEAST_PLANE_BITS 10
@@ -178,6 +176,12 @@ static u32 room_before(const graph_run *run, u32 round)
     return run->trimming->caution > 0 ? most : (u32)ws_max(room / 16, 1) * 16;
 }
 
+/* It changes with every second round, which is each time that a side comes up. */
+static u32 stir_before(u32 round)
+{
+    return round / 2;
+}
+
 static ws_status run_seed(const graph_run *run)
 {
     engine_state *s = run->state;
@@ -190,6 +194,7 @@ static ws_status run_seed(const graph_run *run)
         .is_first = number == 0,
         .probe = run->trimming->probe,
         .counted_as = number,
+        .stir_out = stir_before(number),
     };
     ws_launch launch = hashing_launch(run->worker, run->trimming, SEED, 1);
     launch.shared_bytes = s->fit.seed.shared_bytes;
@@ -213,11 +218,11 @@ static ws_launch shape_round(const graph_run *run, trim_round *round, u32 number
     round->plane_bits = (u32)ws_min(slot_bits, s->fit.plane_bits);
     round->share_bits = slot_bits - round->plane_bits;
 
-    const bool is_late =
-        run->trimming->is_exact
-            ? slot_bits <= late_bits && number >= run->trimming->rounds / 2 + 1
-            : edges < fmin(LATE_EDGES << round->share_bits, ldexp(1, (int)late_bits) / 8) ||
-                  (slot_bits <= late_bits && edges < LATE_EDGES);
+    const double late_edges = fmin(run->worker->variant.value[CUCKOO_LATE] << round->share_bits,
+                                   ldexp(1, (int)late_bits) / (slot_bits > late_bits ? 8 : 1));
+    const bool is_late = run->trimming->is_exact
+                             ? slot_bits <= late_bits && number > run->trimming->rounds / 2
+                             : edges < late_edges;
     if (is_late && s->late.object) {
         const u32 wanted_bits =
             run->trimming->is_exact
@@ -228,7 +233,6 @@ static ws_launch shape_round(const graph_run *run, trim_round *round, u32 number
         u64 seed = number;
         round->fold =
             round->plane_bits < slot_bits ? (u32)ws_random(&seed) | 1 : 1u << (32 - slot_bits);
-        round->ahead = 0;
         return (ws_launch){s->late.kernels[TRIM], 1u << run->bucket_bits, s->late_block,
                            2 * (1u << round->plane_bits) / 8};
     }
@@ -250,7 +254,8 @@ static trim_round describe_round(const graph_run *run, u32 number)
         .side = number % 2,
         .is_first = nth == 0,
         .counted_as = nth,
-        .ahead = run->worker->variant.value[CUCKOO_AHEAD],
+        .stir_out = stir_before(number + 1),
+        .stir_change = stir_before(number) - stir_before(number - 1),
     };
 }
 
@@ -325,7 +330,7 @@ const ws_cuckoo_engine ws_cuckoo_kernel_engine = {
                       [CUCKOO_PAIRS] = {"pairs", 1, 8, 1},
                       [CUCKOO_FILL] = {"fill", 10, 1000, 1},
                       [CUCKOO_ROOM] = {"room", 10, 100, 1},
-                      [CUCKOO_AHEAD] = {"ahead", 0, 16, 1}},
+                      [CUCKOO_LATE] = {"late", 0, 1 << 20, 1}},
             .state_bytes = sizeof(engine_state),
             .list_variants = ws_cuckoo_list_kernels,
             .open = open_engine,

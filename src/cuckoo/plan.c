@@ -156,7 +156,7 @@ static ws_variant propose(const ws_variants *list, const ws_plan *plan, u32 pair
     knob[CUCKOO_PAIRS] = ws_variants_pick(list, CUCKOO_PAIRS, pairs);
     knob[CUCKOO_FILL] = ws_variants_pick(list, CUCKOO_FILL, fill);
     knob[CUCKOO_ROOM] = ws_variants_pick(list, CUCKOO_ROOM, 100);
-    knob[CUCKOO_AHEAD] = ws_variants_pick(list, CUCKOO_AHEAD, 2);
+    knob[CUCKOO_LATE] = ws_variants_pick(list, CUCKOO_LATE, 1500);
     knob[CUCKOO_LEAN] = ws_variants_pick(list, CUCKOO_LEAN, 0);
     while (!list->is_fixed[CUCKOO_LEAN] && !fits_in_memory(plan, &variant) &&
            knob[CUCKOO_LEAN] < ws_min(MOST_LEAN_ROUNDS, knob[WS_CUCKOO_TRIMS]))

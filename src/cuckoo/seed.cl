@@ -42,7 +42,7 @@ void cuckoo_seed(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, GLOBAL cuckoo_r
                  const GLOBAL u64 *live, cuckoo_graph graph, trim_round round SHARED_PARAMETER)
 {
     SHARED edge_rows *rows = (SHARED edge_rows *)shared_memory;
-    const bucket_set out = make_buckets(edges, cursors, 0, round.room_out);
+    const bucket_set out = make_buckets(edges, cursors, 0, round.room_out, round.stir_out);
     open_rows(rows);
     block_sync();
 

@@ -57,12 +57,6 @@ DEVICE trip load_trip(const bucket_view *view, u32 number)
     return loaded;
 }
 
-DEVICE void prefetch_trip(const bucket_view *view, u32 number)
-{
-    if (thread_index() == 0 && number < view->front / TRIP_EDGES)
-        prefetch_range(view->pairs + number * (TRIP_EDGES / 2), TRIP_EDGES * sizeof(stored_edge));
-}
-
 /* Edge i of a trip, with the end that this round looks at as u. */
 DEVICE cuckoo_edge edge_of(const trip *loaded, u32 i)
 {
@@ -87,14 +81,12 @@ DEVICE u32 slot_of(const share_of_nodes *share, const bucket_view *view, const t
 }
 
 DEVICE void mark_ends(SHARED u32 *kept, const share_of_nodes *share, const bucket_view *view,
-                      u32 trips, u32 ahead)
+                      u32 trips)
 {
     SHARED u32 *seen = kept + share->slots / 32;
     trip loaded = load_trip(view, 0);
     for (u32 number = 0; number < trips; number++) {
         const trip next = load_trip(view, number + 1);
-        if (ahead)
-            prefetch_trip(view, number + ahead);
         /* An end that is not ours sets no bit, which spares a branch. */
         u32 words[2 * PAIRS], again[2 * PAIRS];
         UNROLL
@@ -113,19 +105,23 @@ DEVICE void mark_ends(SHARED u32 *kept, const share_of_nodes *share, const bucke
     }
 }
 
-/* Leaves in `kept` the slots whose ends survive. With one set of nodes, `sides` holds what each
- * side saw in its last round. */
+/* Leaves in `kept` the slots whose ends survive. With one set of nodes, each side's `seen` is saved
+ * for the next round, bucket after bucket as they were in its own. */
 DEVICE void judge_slots(SHARED u32 *kept, GLOBAL u32 *own_side, const GLOBAL u32 *other_side,
-                        u32 words, const trim_round *round)
+                        u32 bucket, const share_of_nodes *share, const trim_round *round)
 {
     if (JOIN == JOIN_EQUAL)
         return;
+    const u32 words = share->slots / 32, bucket_words = words << round->share_bits;
     UNROLL_A_LITTLE
     for (u32 i = thread_index(); i < words; i += BLOCK) {
-        const u32 seen = kept[words + i];
-        kept[i] = surviving_bits(kept[i], seen, HAS_SIDES || round->is_first ? ~0u : other_side[i]);
+        const u32 seen = kept[words + i], word = share->first_slot / 32 + i;
+        const u32 was_in = (bucket - word / 8 * round->stir_change) % BUCKETS;
+        const u32 other =
+            HAS_SIDES || round->is_first ? ~0u : other_side[was_in * bucket_words + word];
+        kept[i] = surviving_bits(kept[i], seen, other);
         if (!HAS_SIDES)
-            own_side[i] = seen;
+            own_side[bucket * bucket_words + word] = seen;
     }
     block_sync();
 }
@@ -143,8 +139,6 @@ DEVICE void send_survivors(SHARED u32 *kept, const bucket_set *out, const share_
     trip loaded = load_trip(view, trips - 1);
     for (u32 number = trips; number-- > 0;) {
         const trip next = load_trip(view, number > 0 ? number - 1 : trips);
-        if (round->ahead)
-            prefetch_trip(view, number - round->ahead);
         cuckoo_edge turned[2 * PAIRS];
         u32 survivors = 0;
         UNROLL
@@ -179,8 +173,9 @@ void cuckoo_trim(GLOBAL stored_edge *edges_out, GLOBAL stored_edge *edges_in, GL
                  GLOBAL u32 *own_side, const GLOBAL u32 *other_side, GLOBAL cuckoo_report *report,
                  trim_round round SHARED_PARAMETER)
 {
-    const bucket_set in = make_buckets(edges_in, cursors, round.cursors_in, round.room_in);
-    const bucket_set out = make_buckets(edges_out, cursors, round.cursors_in + 1, round.room_out);
+    const bucket_set in = make_buckets(edges_in, cursors, round.cursors_in, round.room_in, 0);
+    const bucket_set out =
+        make_buckets(edges_out, cursors, round.cursors_in + 1, round.room_out, round.stir_out);
     const u32 bucket = block_index() >> round.share_bits,
               nth = block_index() - (bucket << round.share_bits);
     const bool keeps_books = nth == 0 && thread_index() == 0;
@@ -191,22 +186,18 @@ void cuckoo_trim(GLOBAL stored_edge *edges_out, GLOBAL stored_edge *edges_in, GL
     SHARED u32 *kept = (SHARED u32 *)shared_memory;
 
     if (keeps_books) {
-        GLOBAL u32 *spare = make_buckets(edges_in, cursors, round.cursors_in + 2, 0).cursors;
+        GLOBAL u32 *spare = make_buckets(edges_in, cursors, round.cursors_in + 2, 0, 0).cursors;
         spare[bucket * CURSOR_WORDS] = spare[bucket * CURSOR_WORDS + 1] = 0;
         if (round.counted_as < COUNTED_ROUNDS)
             atomic_add_u64(&report->edges_before[round.counted_as], view.count);
     }
-    NO_UNROLL
-    for (u32 number = 0; number < round.ahead; number++)
-        prefetch_trip(&view, number);
     UNROLL_A_LITTLE
     for (u32 i = thread_index(); i < words / 2; i += BLOCK)
         shared_memory[i] = make_u32x4(0, 0, 0, 0);
     block_sync();
-    mark_ends(kept, &share, &view, trips, round.ahead);
+    mark_ends(kept, &share, &view, trips);
     block_sync();
-    judge_slots(kept, own_side + (u64)block_index() * words,
-                other_side + (u64)block_index() * words, words, &round);
+    judge_slots(kept, own_side, other_side, bucket, &share, &round);
     if (trips > 0)
         send_survivors(kept, &out, &share, &view, trips, &round);
 }
@@ -217,7 +208,7 @@ void cuckoo_gather(GLOBAL cuckoo_report *report, GLOBAL stored_edge *edges_in, G
                    trim_round round)
 {
     SHARED_VARIABLE u32 first;
-    const bucket_set in = make_buckets(edges_in, cursors, round.cursors_in, round.room_in);
+    const bucket_set in = make_buckets(edges_in, cursors, round.cursors_in, round.room_in, 0);
     const bucket_view view = view_bucket(report, &in, block_index(), thread_index() == 0);
     if (thread_index() == 0)
         first = atomic_add_u32(&report->survivors, view.count);

@@ -40,7 +40,8 @@ typedef struct trim_round {
     u32 is_first;   /* no round of this kind came before */
     u32 counted_as; /* the place in edges_before; for seeding, the first round's number */
     u32 probe;
-    u32 ahead; /* the trip to prefetch, counted from the one in hand; 0 for none */
+    u32 stir_out;    /* see bucket_of */
+    u32 stir_change; /* this round's buckets' stir, less the last round's */
 } trim_round;
 
 #endif

@@ -255,7 +255,8 @@ static ws_status cuda_find_kernel(ws_device *dev, void **kernel, ws_program *pro
 
 static ws_status cuda_limit_shared(ws_device *dev, void *kernel, u32 unit_bytes)
 {
-    const u64 percent = ws_divide_up(100 * (u64)unit_bytes, dev->unit_shared_bytes);
+    /* Rounded down, since the driver rounds up to a whole block. */
+    const u64 percent = 100 * (u64)unit_bytes / dev->unit_shared_bytes;
     return CALL(dev, cuFuncSetAttribute, kernel, CU_FUNC_PREFERRED_SHARED_MEMORY_CARVEOUT,
                 (int)ws_min(percent, 100));
 }

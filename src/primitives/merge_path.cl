@@ -5,7 +5,7 @@
  * segment is spread over many tiles, and many empty ones fill tiles of their own.
  *
  * OFFSET_BYTES   4 or 8
- * ITEMS          for each thread. It is odd, so that threads' stretches start in different banks.
+ * ITEMS          for each thread. If it is odd, threads' stretches start in different banks.
  */
 #ifndef WS_PRIMITIVES_MERGE_PATH_CL
 #define WS_PRIMITIVES_MERGE_PATH_CL

@@ -66,7 +66,7 @@ ws_status ws_kernel_reduce_segments(ws_queue *queue, const ws_segments_call *cal
     };
     /* Seven blocks of floats just fit in 64 KiB, and the next step up would cost x a part of its
      * cache. */
-    const ws_tile_shape shape = {256, 7, bytes == 4 ? 7 : 6, bytes, 1};
+    const ws_tile_shape shape = {256, bytes == 4 ? 7 : 6, 7, bytes, 1};
     WS_TRY(cut_path(queue, &plan, shape, &call->segments));
     plan.job.ahead =
         ws_tiles_ahead(queue, (u64)plan.key.block * plan.key.items * (bytes + call->column_bytes));
