@@ -286,7 +286,7 @@ def test_the_benchmark(cpu):
     [
         (["-a", "cuckatoo32", "-o", "http://127.0.0.1:1"], "only over Stratum"),
         (["-a", "cuckatoo", "--benchmark"], "edge bits"),
-        (["-a", "cuckatoe32", "--benchmark"], "cuckatoe32"),
+        (["-a", "cuckatoe32", "--benchmark"], "cuckatoe"),
         (["-a", "cuckatoo33", "--benchmark"], "33"),
         (["-a", "cuckatoo32", "--dialect", "mwc", "--benchmark"], "mwc"),
         (["--dialect", "grin", "--benchmark"], "not for scrypt"),

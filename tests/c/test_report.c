@@ -61,6 +61,14 @@ TEST(lumps_in_pairs_give_a_steady_rate)
     }
 }
 
+TEST(a_rate_of_graphs_keeps_three_digits_and_has_no_prefix)
+{
+    assert_string_equal(format_rate(1 / 70.0, GRAPH_UNIT).text, "0.0143 graphs/s");
+    assert_string_equal(format_rate(0.5, GRAPH_UNIT).text, "0.500 graphs/s");
+    assert_string_equal(format_rate(66.666, GRAPH_UNIT).text, "66.67 graphs/s");
+    assert_string_equal(format_rate(5000, GRAPH_UNIT).text, "5000.0 graphs/s");
+}
+
 TEST(text_is_cut_between_characters)
 {
     static const size_t fits[] = {0, 1, 1, 3, 3, 3, 6, 6};
@@ -127,6 +135,7 @@ int main(void)
         cmocka_unit_test(a_rate_is_right_from_the_first_lump_and_between_lumps),
         cmocka_unit_test(a_rate_forgets_the_past),
         cmocka_unit_test(lumps_in_pairs_give_a_steady_rate),
+        cmocka_unit_test(a_rate_of_graphs_keeps_three_digits_and_has_no_prefix),
         cmocka_unit_test(text_is_cut_between_characters),
         cmocka_unit_test(a_log_line_opens_with_the_local_time),
         cmocka_unit_test_setup_teardown(the_board_reaches_both_pages, create_context,

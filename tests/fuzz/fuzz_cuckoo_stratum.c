@@ -107,15 +107,16 @@ static void compare_with_jansson(const buffer *line)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-    static const mine_config configs[] = {
-        {"cuckatoo32", DIALECT_GRIN, {WS_CUCKATOO, 32, PROOF_EDGES}, .protocol_dump = true},
-        {"cuckaroo29", DIALECT_TARI, {WS_CUCKAROO, 29, PROOF_EDGES}, .protocol_dump = true}};
+    static const mine_config grin = {
+        "cuckatoo32", DIALECT_GRIN, {WS_CUCKATOO, 32, PROOF_EDGES}, .protocol_dump = true};
+    static const mine_config tari = {
+        "cuckaroo29", DIALECT_TARI, {WS_CUCKAROO, 29, PROOF_EDGES}, .protocol_dump = true};
     static const pool_config pool = {{PROTOCOL_STRATUM, false, "pool", 3416}, "user", PASSWORD};
     const bool is_tari = size > 0 && data[0] % 2;
     miner m = {is_tari ? WS_LAYOUT_TARI : WS_LAYOUT_GRIN};
     session_end end = {SESSION_STOPPED};
     double now = 0;
-    dialogue *talk = dialogue_start(&configs[is_tari], &pool, &pool.server,
+    dialogue *talk = dialogue_start(is_tari ? &tari : &grin, &pool, &pool.server,
                                     (dialogue_hooks){&m, send_line, publish, settle}, &end, now);
     bool goes_on = true;
     for (size_t at = 1; at < size && goes_on; now += 2) {

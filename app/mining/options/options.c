@@ -7,12 +7,11 @@
 #include <string.h>
 
 #include "cli/values.h"
+#include "cycles/notation.h"
 #include "mining/algorithm.h"
 #include "mining/endpoint.h"
 #include "mining/rpc/address.h"
 #include "report/log.h"
-
-#define DIGITS "0123456789"
 
 enum {
     MAX_RETRIES = 9999,
@@ -74,21 +73,7 @@ static bool read_algorithm(mine_config *config, const cli_setting *setting)
     return true;
 }
 
-/* A name such as cuckatoo32. The library judges the bits. */
-static bool read_puzzle(ws_cuckoo_puzzle *puzzle, const char *name)
-{
-    const size_t letters = strcspn(name, DIGITS), digits = strspn(name + letters, DIGITS);
-    if (digits == 0 || digits > 4 || name[letters + digits])
-        return false;
-    const char *known;
-    for (ws_cuckoo_variant variant = 0; (known = ws_cuckoo_variant_name(variant)); variant++)
-        if (strlen(known) == letters && strncmp(known, name, letters) == 0) {
-            *puzzle = (ws_cuckoo_puzzle){variant, (unsigned)strtoul(name + letters, NULL, 10),
-                                         PROOF_EDGES};
-            return true;
-        }
-    return false;
-}
+_Static_assert(USUAL_CYCLE_LENGTH == PROOF_EDGES, "a share holds a whole cycle");
 
 static bool read_dialect(mine_config *config, const cli_args *args)
 {
@@ -97,11 +82,8 @@ static bool read_dialect(mine_config *config, const cli_args *args)
     if (strncmp(config->algorithm, "cuck", strlen("cuck")) != 0)
         return !word || log_error("%s is for Cuckoo Cycle, and not for %s",
                                   cli_label_of(cli_last(args, "dialect")).text, config->algorithm);
-    if (!read_puzzle(&config->puzzle, config->algorithm))
-        return log_error(
-            "%s is '%s', but must be cuckoo, cuckoo-ae, cuckaroo, cuckarood, cuckaroom, "
-            "cuckarooz or cuckatoo, and then the edge bits, as cuckatoo32",
-            cli_label_of(cli_last(args, "algo")).text, config->algorithm);
+    if (!parse_puzzle_name(&config->puzzle, config->algorithm))
+        return false;
     size_t is_tari = config->puzzle.variant == WS_CUCKAROO;
     if (word && !parse_choice(&is_tari, cli_label_of(cli_last(args, "dialect")).text, word, words))
         return false;
