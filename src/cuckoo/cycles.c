@@ -9,7 +9,7 @@
 
 #include "cuckoo/cuckoo.h"
 
-#define NO_END UINT32_MAX
+#define AHEAD 16 /* how far to prefetch */
 #define SLOTS_PER_EDGE 3
 /* Random graphs take a few steps for each edge. */
 #define STEPS_PER_EDGE 64
@@ -26,7 +26,7 @@ typedef struct graph {
     int64_t steps_left;
 } graph;
 
-static u32 value_of(const graph *g, u32 end)
+static inline u32 value_of(const graph *g, u32 end)
 {
     u32 value;
     memcpy(&value, (const u8 *)g->edges + (size_t)end * sizeof value, sizeof value);
@@ -34,38 +34,59 @@ static u32 value_of(const graph *g, u32 end)
 }
 
 /* The 33rd bit is the side, or at 32 bits that of Cuckarooz's u. */
-static u64 node_of(const graph *g, u32 end)
+static inline u64 node_of(const graph *g, u32 end)
 {
     const u32 top = (end & g->has_sides) | (~end & g->has_wide_u & g->edges[end / 2].v);
     return (u64)top << 32 | value_of(g, end) >> g->twin_bits;
 }
 
 /* For two ends in one ring. */
-static bool meet(const graph *g, u32 a, u32 b)
+static inline bool meet(const graph *g, u32 a, u32 b)
 {
     if (g->join == JOIN_TWINS)
         return value_of(g, a) != value_of(g, b);
     return g->join == JOIN_DIRECTED ? a % 2 != b % 2 : a != b;
 }
 
-static void link_rings(const graph *shared, u32 *slots, u32 slot_count)
+/* Leaves in next[end] the first end at its node. */
+static void find_firsts(graph g, u32 *slots, u32 slot_count)
 {
-    const graph g = *shared; /* a copy, which the stores below cannot alias */
+    const u32 ends = 2 * g.count;
     memset(slots, 0xff, (size_t)slot_count * sizeof *slots);
-    for (u32 end = 0; end < 2 * g.count; end++) {
+    for (u32 end = 0; end < ends; end++)
+        g.next[end] = (u32)((node_of(&g, end) * 0x9e3779b97f4a7c15 >> 32) * slot_count >> 32);
+    for (u32 end = 0; end < ends; end++) {
+        if (end + 2 * AHEAD < ends) {
+            __builtin_prefetch(&slots[g.next[end + 2 * AHEAD]]);
+            __builtin_prefetch(&g.edges[ws_min(slots[g.next[end + AHEAD]], end) / 2]);
+        }
         const u64 node = node_of(&g, end);
-        u32 slot = (u32)((node * 0x9e3779b97f4a7c15 >> 32) * slot_count >> 32);
-        while (slots[slot] != NO_END && node_of(&g, slots[slot]) != node)
+        u32 slot = g.next[end], first;
+        /* An empty slot stands for this very end, which saves a branch that is hard to predict. */
+        while (node_of(&g, first = (u32)ws_min(slots[slot], end)) != node)
             slot = slot + 1 < slot_count ? slot + 1 : 0;
-        const u32 first = slots[slot] = slots[slot] == NO_END ? end : slots[slot];
-        g.next[end] = end;
-        g.next[end] = g.next[first];
-        g.next[first] = end;
+        slots[slot] = g.next[end] = first;
     }
 }
 
+static void link_rings(const graph *g, u32 *slots, u32 slot_count)
+{
+    find_firsts(*g, slots, slot_count); /* a copy, which its stores cannot alias */
+    for (u32 end = 0, ends = 2 * g->count; end < ends; end++) {
+        const u32 first = g->next[end];
+        g->next[end] = g->next[first];
+        g->next[first] = end;
+    }
+}
+
+static inline void prefetch_end(const graph *g, u32 end)
+{
+    __builtin_prefetch(&g->next[end]);
+    __builtin_prefetch(&g->edges[end / 2]);
+}
+
 /* If so, then so are all in its ring. */
-static bool is_stranded(graph *g, u32 end)
+static inline bool is_stranded(graph *g, u32 end)
 {
     for (u32 other = g->next[end]; other != end; other = g->next[other], g->steps_left--)
         if (meet(g, end, other))
@@ -73,14 +94,14 @@ static bool is_stranded(graph *g, u32 end)
     return true;
 }
 
-static void enqueue(graph *g, u32 edge)
+static inline void enqueue(graph *g, u32 edge)
 {
     g->queue[g->queued] = edge;
     g->queued += !g->is_peeled[edge];
     g->is_peeled[edge] = 1;
 }
 
-static void leave_ring(graph *g, u32 end)
+static inline void leave_ring(graph *g, u32 end)
 {
     u32 before = g->next[end];
     if (before == end)
@@ -103,9 +124,13 @@ static void peel(graph *g)
     for (u32 end = 0; end < 2 * g->count && g->steps_left > 0; end++)
         if (is_stranded(g, end))
             enqueue(g, end / 2);
-    for (u32 i = 0; i < g->queued && g->steps_left > 0; i++)
+    for (u32 i = 0; i < g->queued && g->steps_left > 0; i++) {
+        if (i + AHEAD < g->queued)
+            for (u32 side = 0; side < 2; side++)
+                prefetch_end(g, g->next[2 * g->queue[i + AHEAD] + side]);
         for (u32 side = 0; side < 2; side++)
             leave_ring(g, 2 * g->queue[i] + side);
+    }
 }
 
 /* A path enters its edge i by entries[i]. Has it been where its last edge leads? */
