@@ -21,7 +21,9 @@ enum {
     GATHER
 };
 
-/* A late round has this many slots for each edge, within these logarithms. */
+/* Folding leaves at least so many slots for each end, and in a late round more, within these bits.
+ */
+#define LEAST_SLOTS_EACH 4
 #define LATE_SLOTS_EACH 48
 #define LEAST_PLANE_BITS 10
 #define MOST_LATE_PLANE_BITS 17
@@ -205,41 +207,48 @@ static ws_status run_seed(const graph_run *run)
                                WS_ARG(run->trimming->graph), WS_ARG(round)));
 }
 
+static u32 bits_for(double slots, u32 most_bits)
+{
+    return (u32)fmin(fmax(ceil(log2(slots)), LEAST_PLANE_BITS), most_bits);
+}
+
 /* Chooses the kernel for a round, and its planes. */
 static ws_launch shape_round(const graph_run *run, trim_round *round, u32 number)
 {
     const engine_state *s = run->state;
-    const u32 junction_bits = ws_cuckoo_junction_bits(&run->trimming->puzzle);
+    const ws_trimming *trimming = run->trimming;
+    const u32 *knob = run->worker->variant.value;
+    const u32 junction_bits = ws_cuckoo_junction_bits(&trimming->puzzle);
     const u32 slot_bits =
         (u32)ws_max(junction_bits, run->bucket_bits + LEAST_PLANE_BITS) - run->bucket_bits;
     const double edges =
-        share_before(run, number) * (double)(run->trimming->graph.edge_count >> run->bucket_bits);
-    const u32 late_bits = (u32)ws_min(MOST_LATE_PLANE_BITS, s->fit.plane_bits);
-    round->plane_bits = (u32)ws_min(slot_bits, s->fit.plane_bits);
-    round->share_bits = slot_bits - round->plane_bits;
+        share_before(run, number) * (double)(trimming->graph.edge_count >> run->bucket_bits);
+    const double ends_a_plane =
+        junction_bits < ws_cuckoo_node_bits(&trimming->puzzle) ? edges / 2 : edges;
 
-    const double late_edges = fmin(run->worker->variant.value[CUCKOO_LATE] << round->share_bits,
-                                   ldexp(1, (int)late_bits) / (slot_bits > late_bits ? 8 : 1));
-    const bool is_late = run->trimming->is_exact
-                             ? slot_bits <= late_bits && number > run->trimming->rounds / 2
-                             : edges < late_edges;
-    if (is_late && s->late.object) {
-        const u32 wanted_bits =
-            run->trimming->is_exact
-                ? slot_bits
-                : (u32)fmax(ceil(log2(edges * LATE_SLOTS_EACH)), LEAST_PLANE_BITS);
-        round->plane_bits = (u32)ws_min(slot_bits, ws_min(wanted_bits, late_bits));
-        round->share_bits = 0;
-        u64 seed = number;
-        round->fold =
-            round->plane_bits < slot_bits ? (u32)ws_random(&seed) | 1 : 1u << (32 - slot_bits);
+    /* The first round's survivors have no room to spare. */
+    const bool may_fold = s->late.object && !trimming->is_exact && !round->is_first;
+    const u32 least_bits =
+        may_fold ? bits_for(ends_a_plane * LEAST_SLOTS_EACH, slot_bits) : slot_bits;
+    const u32 late_bits = (u32)ws_min(MOST_LATE_PLANE_BITS, s->fit.plane_bits);
+    const bool is_late =
+        s->late.object && least_bits <= late_bits &&
+        (trimming->is_exact ? number > trimming->rounds / 2 : edges < knob[CUCKOO_LATE]);
+    const u32 bits = is_late ? (u32)ws_max(least_bits, bits_for(edges * LATE_SLOTS_EACH,
+                                                                (u32)ws_min(slot_bits, late_bits)))
+                             : (u32)ws_max(least_bits, ws_min(slot_bits, s->fit.plane_bits));
+    u64 seed = number;
+    round->fold = bits < slot_bits ? (u32)ws_random(&seed) | 1 : 1u << (32 - slot_bits);
+    round->plane_bits = (u32)ws_min(bits, s->fit.plane_bits);
+    round->share_bits = bits - round->plane_bits;
+    if (is_late)
         return (ws_launch){s->late.kernels[TRIM], 1u << run->bucket_bits, s->late_block,
-                           2 * (1u << round->plane_bits) / 8};
-    }
+                           2 * (1u << bits) / 8};
+
     const double kept =
         share_before(run, number + 1) / share_before(run, number) / (1u << round->share_bits);
-    round->steps_per_flush = steps_per_flush(
-        run, s->fit.trim, 2 * kept * s->fit.trim.block * run->worker->variant.value[CUCKOO_PAIRS]);
+    round->steps_per_flush =
+        steps_per_flush(run, s->fit.trim, 2 * kept * s->fit.trim.block * knob[CUCKOO_PAIRS]);
     return (ws_launch){s->trim.kernels[TRIM], 1u << (run->bucket_bits + round->share_bits),
                        s->fit.trim.block, s->fit.trim.shared_bytes};
 }

@@ -123,7 +123,7 @@ static bool fits_in_memory(const ws_plan *plan, const ws_variant *variant)
 static u32 usual_trims(const ws_cuckoo_puzzle *puzzle)
 {
     const u32 bits = puzzle->edge_bits;
-    return bits <= 20 ? 16 : bits <= 25 ? 48 : bits <= 29 ? 144 : 256;
+    return bits <= 20 ? 16 : bits <= 25 ? 48 : bits <= 29 ? 128 : 176;
 }
 
 static u32 usual_bucket_bits(const ws_plan *plan, u32 block)

@@ -14,7 +14,7 @@ enum {
     CUCKOO_FILL,     /* the percentage of a row that is expected to fill between flushes */
     CUCKOO_ROOM,     /* the percentage of a bucket that a first try may use; less is for testing
                         overflows */
-    CUCKOO_LATE      /* a round is late once a share of a bucket has fewer edges than this */
+    CUCKOO_LATE      /* a round is late once a bucket has fewer edges than this */
 };
 
 /* A build of buckets.cl. */

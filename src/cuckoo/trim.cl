@@ -5,9 +5,10 @@
  * another. Where a bucket has more nodes than the planes have slots, several blocks read it, each
  * for its own share.
  *
- * Late rounds have so few edges that clearing the planes would take most of the time. They are
- * built with no rows, and fold the nodes onto small planes. An end may then seem to meet another,
- * which only keeps it for a round, as the fold changes with each.
+ * Once edges are sparse, nodes are folded onto fewer slots, which saves shares and then the
+ * clearing of whole planes. An end may then seem to meet another, which only keeps it for a round,
+ * as the fold changes with each. Late rounds have too few edges to fill rows, and are built
+ * without.
  *
  * PAIRS   of edges that a thread loads at once */
 #include "cuckoo/buckets.cl"
@@ -77,7 +78,7 @@ DEVICE u32 slot_of(const share_of_nodes *share, const bucket_view *view, const t
     const u32 slot = junction_of(edge_of(loaded, i).u) >> BUCKET_BITS;
     if (2 * ((number * PAIRS + i / 2) * BLOCK + thread_index()) + i % 2 >= view->count)
         return ~0u;
-    return ROW_EDGES ? slot - share->first_slot : slot * share->fold >> share->fold_shift;
+    return (slot * share->fold >> share->fold_shift) - share->first_slot;
 }
 
 DEVICE void mark_ends(SHARED u32 *kept, const share_of_nodes *share, const bucket_view *view,
@@ -181,7 +182,7 @@ void cuckoo_trim(GLOBAL stored_edge *edges_out, GLOBAL stored_edge *edges_in, GL
     const bool keeps_books = nth == 0 && thread_index() == 0;
     const bucket_view view = view_bucket(report, &in, bucket, keeps_books);
     const share_of_nodes share = {nth << round.plane_bits, 1u << round.plane_bits, round.fold,
-                                  32 - round.plane_bits};
+                                  32 - round.plane_bits - round.share_bits};
     const u32 words = share.slots / 32, trips = (view.count + TRIP_EDGES - 1) / TRIP_EDGES;
     SHARED u32 *kept = (SHARED u32 *)shared_memory;
 

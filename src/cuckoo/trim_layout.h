@@ -35,8 +35,8 @@ typedef struct trim_round {
     u32 steps_per_flush;
     u32 share_bits; /* a bucket is 2^share_bits shares, each for some of its nodes */
     u32 plane_bits; /* a share has 2^plane_bits slots */
-    u32 fold; /* in a late round, a multiplier that hashes all of a bucket's nodes to that many */
-    u32 side; /* 0 for u */
+    u32 fold;       /* a multiplier, whose product's top bits are a junction's share and slot */
+    u32 side;       /* 0 for u */
     u32 is_first;   /* no round of this kind came before */
     u32 counted_as; /* the place in edges_before; for seeding, the first round's number */
     u32 probe;

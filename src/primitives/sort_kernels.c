@@ -40,7 +40,7 @@ static ws_tile_shape choose_tile(const ws_device *dev, const ws_sort_call *call)
                            bytes == 4 ? 2 : 1};
     if (call->count < (u64)dev->info.compute_units * FEW_KEYS_A_UNIT ||
         dev->unit_shared_bytes < 128 << 10)
-        shape = (ws_tile_shape){256, bytes == 4 ? 19 : bytes == 8 ? 15 : 11, 3};
+        shape = (ws_tile_shape){256, bytes > 8 ? 11 : ws_type_bytes(call->type) == 4 ? 19 : 15, 3};
     shape.bytes_per_item = bytes + sizeof(u16);
     shape.bytes_per_thread = DIGITS * sizeof(u32) / 32;
     shape.other_bytes = DIGITS * (sizeof(u64) + sizeof(u32));
@@ -67,9 +67,11 @@ static ws_status prepare(ws_queue *queue, sort_plan *plan, const ws_sort_call *c
         return ws_fail(&queue->dev.error, WS_ERR_ARGUMENT,
                        "a sort needs blocks of %d threads or more, and tiles of %d keys or fewer",
                        DIGITS, MAX_SORT_TILE);
-    plan->portion_keys =
-        plan->tile_keys * ws_min(MAX_PORTION_KEYS / plan->tile_keys,
-                                 ws_queue_knob(queue, WS_KNOB_PORTION, UINT32_MAX));
+    /* Portions are equal, since each launch clears the next one's table. */
+    const u64 tiles = ws_divide_up(call->count, plan->tile_keys);
+    const u64 most_tiles = ws_min(MAX_PORTION_KEYS / plan->tile_keys,
+                                  ws_queue_knob(queue, WS_KNOB_PORTION, UINT32_MAX));
+    plan->portion_keys = plan->tile_keys * ws_divide_up(tiles, ws_divide_up(tiles, most_tiles));
     plan->portions = (u32)ws_divide_up(call->count, plan->portion_keys);
     return ws_queue_program(queue, &plan->program, &plan->key);
 }
