@@ -1,6 +1,6 @@
 /* The CPU's passes over a whole graph, each of which hashes all of its edges: the two halves of a
  * lean round, the seeding of the buckets, and recovery. */
-#include "cuckoo/native_marks.h"
+#include "cuckoo/native.h"
 #include "device/wide_lanes.h"
 
 #include "cuckoo/siphash_core.h"
@@ -116,6 +116,21 @@ static u32 keep_live(batch *made, const ws_trim_work *work, u64 number)
         for (u64 bits = work->live[number * LIVE_WORDS + i]; bits; bits &= bits - 1)
             made->edges[count++] = made->edges[i * 64 + (u32)__builtin_ctzll(bits)];
     return count;
+}
+
+DEVICE u32 mark_word(u32 node, bool twins)
+{
+    return node / (twins ? 64 : 32);
+}
+
+DEVICE u64 mark_bit(u32 node, bool twins)
+{
+    return (u64)1 << node % (twins ? 64 : 32);
+}
+
+DEVICE u32 survives(u64 marks, u32 node, bool twins)
+{
+    return marks >> (twins ? node ^ 1 : node | 32) % 64 & 1;
 }
 
 /* A lean round's marks are far larger than the cache. */

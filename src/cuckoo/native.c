@@ -15,7 +15,7 @@ enum {
 };
 
 enum {
-    /* A bucket has at most 2^19 nodes where it can, whose marks take 128 KiB. */
+    /* A bucket has at most 2^19 nodes where it can, whose marks take 512 KiB. */
     SLOT_BITS = 19,
     /* A graph of up to so many edge bits is one bucket. A larger has enough to share out. */
     ONE_BUCKET_BITS = 20,
@@ -82,8 +82,7 @@ static memory_map map_memory(const ws_cuckoo_puzzle *puzzle, const u32 *knob)
     take(&map, (u64)map.chunk_count * CHUNK_BYTES);
     map.waste = take(&map, (u64)map.threads * CHUNK_BYTES);
     map.mark_bytes =
-        ws_mark_words(rules, (u32)ws_max(node_bits - bucket_bits, WS_CUCKOO_TEST_BITS)) *
-        sizeof(u64);
+        (u64)1 << ws_max(node_bits - bucket_bits, ws_min(node_bits, WS_CUCKOO_TEST_BITS));
     map.marks = take(&map, map.threads * map.mark_bytes);
     map.thread_states = take(&map, map.threads * sizeof(ws_trim_thread));
     map.chunks = take(&map, map.chunk_count * sizeof(ws_chunk));
@@ -152,6 +151,7 @@ static ws_status open_engine(ws_worker *worker, const ws_plan *plan)
     work->others.words = (void *)(base + map.others);
     work->live = (void *)(base + map.live);
     work->marks = (void *)base;
+    work->mark_bytes = map.mark_bytes;
     for (u64 i = 0; i < map.threads; i++) {
         work->threads[i] =
             (ws_trim_thread){.marks = (void *)(base + map.marks + i * map.mark_bytes),
@@ -175,6 +175,19 @@ static ws_status hash_graph(const ws_worker *worker, ws_task *task, void *work, 
                         threads_for(worker->variant.value[THREADS], edges));
 }
 
+/* For one set of nodes: lets ends survive by those of the other side, and takes their place. */
+static void meet_other_side(ws_trim_work *work, u64 *marks, u64 words)
+{
+    u32 *others = work->others.words;
+    const u32 unknown = work->round == 0 ? UINT32_MAX : 0;
+    const u64 own = work->rules->join == JOIN_DIRECTED ? 0 : UINT64_MAX;
+    for (u64 i = 0; i < words; i++) {
+        const u64 met = (u64)(others[i] | unknown) << 32;
+        others[i] = (u32)marks[i];
+        marks[i] = (marks[i] & own) | met;
+    }
+}
+
 static ws_status run_lean_round(ws_trim_work *work)
 {
     const ws_worker *worker = work->worker;
@@ -184,12 +197,12 @@ static ws_status run_lean_round(ws_trim_work *work)
     memset(marks, 0, words * sizeof *marks);
     WS_TRY(hash_graph(worker, WS_PICK_ISA(ws_cuckoo_mark_task, isa), work, work->graph.edge_count));
     if (!ws_cuckoo_has_sides(work->rules))
-        for (u64 i = 0; i < words; i++)
-            marks[i] = ws_meet_other_ends(marks[i], &work->others.words[i], work->rules->join);
+        meet_other_side(work, marks, words);
     return hash_graph(worker, WS_PICK_ISA(ws_cuckoo_drop_task, isa), work, work->graph.edge_count);
 }
 
-static void begin_graph(ws_trim_work *work, const ws_worker *worker, const ws_trimming *trimming)
+static void begin_graph(ws_trim_work *work, const ws_worker *worker, const ws_trimming *trimming,
+                        u32 lean_rounds)
 {
     const u32 node_bits = ws_cuckoo_node_bits(&trimming->puzzle);
     work->worker = worker;
@@ -202,12 +215,8 @@ static void begin_graph(ws_trim_work *work, const ws_worker *worker, const ws_tr
         work->bucket_bits = TEST_BUCKET_BITS;
     work->slot_bits = node_bits - work->bucket_bits;
     ws_buckets_reset(work);
-    if (ws_cuckoo_has_sides(work->rules))
-        return;
-    /* The first round knows nothing of the other side, and must keep every edge. */
-    memset(work->others.words, 0xff, ((size_t)1 << node_bits) / 8);
     for (u32 bucket = 0; bucket < 1u << work->bucket_bits; bucket++)
-        work->others.listed[bucket] = WS_NOT_LISTED;
+        work->others.listed[bucket] = lean_rounds > 0 ? WS_ENDS_AS_BITS : WS_ENDS_UNKNOWN;
 }
 
 /* A self-test makes sure of a lean round. After an overflow, more of them leave fewer edges; with
@@ -227,7 +236,7 @@ static ws_status trim(ws_worker *worker, ws_buffer *buffer, const ws_trimming *t
     const u32 most_threads = worker->variant.value[THREADS];
     cuckoo_report *report = buffer->memory.object;
     *report = (cuckoo_report){.first_round = lean_rounds_of(worker, trimming)};
-    begin_graph(work, worker, trimming);
+    begin_graph(work, worker, trimming, report->first_round);
     for (; work->round < report->first_round && !ws_worker_should_stop(worker); work->round++)
         WS_TRY(run_lean_round(work));
 

@@ -44,21 +44,23 @@ typedef struct ws_chunk_pool {
 typedef struct ws_trim_thread {
     /* Where each bucket's next edge goes. On a chunk's boundary, the thread has no chunk open. */
     _Alignas(64) u64 *cursors[MOST_BUCKETS];
-    u64 *marks; /* of one bucket; all zero between buckets */
+    u8 *marks;  /* a byte for each node of a bucket */
     u64 *waste; /* a chunk to write to when the pool is empty */
     u64 sent;
     u32 freed; /* a list of chunks */
     u32 overflows;
+    u8 stamp; /* of the last bucket's marks */
 } ws_trim_thread;
 
 /* Where the nodes are one set, a round must know of the ends on the other side, which the round
  * before leaves for it. Each bucket has a bit for each node, or a list if that is shorter. */
 typedef struct ws_other_ends {
     u32 *words;
-    u32 listed[MOST_BUCKETS]; /* the list's length, or WS_NOT_LISTED */
+    u32 listed[MOST_BUCKETS]; /* the list's length, or one of these */
 } ws_other_ends;
 
-#define WS_NOT_LISTED UINT32_MAX
+#define WS_ENDS_AS_BITS UINT32_MAX
+#define WS_ENDS_UNKNOWN (UINT32_MAX - 1)
 
 typedef struct ws_trim_work {
     const ws_worker *worker;
@@ -69,6 +71,7 @@ typedef struct ws_trim_work {
 
     ws_chunk_pool pool;
     ws_trim_thread *threads;
+    size_t mark_bytes;                    /* of each */
     _Atomic u32 buckets[2][MOST_BUCKETS]; /* their first chunks, before even and odd rounds */
     ws_other_ends others;
 
@@ -91,19 +94,11 @@ typedef struct ws_recovery_work {
     ws_blob *matches;
 } ws_recovery_work;
 
-/* Marks take a bit for each twin. Otherwise a word serves 32 nodes: its low half says where an end
- * is, and its high half where ends survive. */
+/* A lean round's marks take a bit for each twin. Otherwise a word serves 32 nodes: its low half
+ * says where an end is, and its high half where ends survive. */
 static inline u64 ws_mark_words(const ws_cuckoo_rules *rules, u32 node_bits)
 {
     return ((u64)1 << node_bits) / (rules->join == JOIN_TWINS ? 64 : 32);
-}
-
-/* For one set of nodes: lets ends survive by those of the other side, and takes their place. */
-static inline u64 ws_meet_other_ends(u64 marks, u32 *others, u32 join)
-{
-    const u64 met = (u64)*others << 32;
-    *others = (u32)marks;
-    return join == JOIN_DIRECTED ? met : met | marks;
 }
 
 static inline u64 ws_swap_ends(u64 edge)
