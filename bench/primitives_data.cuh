@@ -62,7 +62,8 @@ template <typename Key> static void sort(array<Key> &keys)
 /* "random", "sorted", "constant"; "low-entropy", the AND of four random words, so that a bit is set
  * one time in 16; "counting", 0, 1, 2...; and "runs", random keys that each come 64 times in a row.
  * Floats are spread evenly from -1 to 1. */
-template <typename Key> static array<Key> make_keys(size_t count, const std::string &kind, u64 seed = 0)
+template <typename Key>
+static array<Key> make_keys(size_t count, const std::string &kind, u64 seed = 0)
 {
     const int words = kind == "low-entropy" ? 4 : 1;
     const size_t repeats = kind == "constant" ? count + 1 : kind == "runs" ? 64 : 1;
@@ -95,9 +96,11 @@ static pattern from_cells(array<u64> cells, size_t rows, size_t column_count)
 {
     sort(cells);
     cells.erase(thrust::unique(cells.begin(), cells.end()), cells.end());
-    const auto starts = tabulate<u64>(rows + 1, [] __device__(size_t row) { return (u64)row << 32; });
+    const auto starts =
+        tabulate<u64>(rows + 1, [] __device__(size_t row) { return (u64)row << 32; });
     pattern p = {array<int>(rows + 1), {}, column_count};
-    thrust::lower_bound(cells.begin(), cells.end(), starts.begin(), starts.end(), p.offsets.begin());
+    thrust::lower_bound(cells.begin(), cells.end(), starts.begin(), starts.end(),
+                        p.offsets.begin());
     const u64 *cell = raw(cells);
     p.columns = tabulate<int>(p.offsets.back(), [=] __device__(size_t i) { return (int)cell[i]; });
     return p;
@@ -107,36 +110,48 @@ static pattern from_cells(array<u64> cells, size_t rows, size_t column_count)
 static pattern stencil()
 {
     const size_t rows = 1 << 24;
-    return from_cells(tabulate<u64>(7 * rows, [] __device__(size_t i) {
-        const u64 row = i / 7, point = i % 7, shift = point / 2 * 8;
-        const int direction = point == 6 ? 0 : point % 2 ? 1 : -1;
-        const u64 place = (row >> shift) % 256 + direction;
-        return place < 256 ? row << 32 | (row + direction * ((u64)1 << shift)) : NO_CELL;
-    }), rows, rows);
+    return from_cells(tabulate<u64>(7 * rows,
+                                    [] __device__(size_t i) {
+                                        const u64 row = i / 7, point = i % 7, shift = point / 2 * 8;
+                                        const int direction = point == 6 ? 0 : point % 2 ? 1 : -1;
+                                        const u64 place = (row >> shift) % 256 + direction;
+                                        return place < 256
+                                                   ? row << 32 |
+                                                         (row + direction * ((u64)1 << shift))
+                                                   : NO_CELL;
+                                    }),
+                      rows, rows);
 }
 
 /* R-MAT with Graph500's 0.57, 0.19, 0.19 and 0.05, and 16 draws for each of 2^22 rows. */
 static pattern power_law()
 {
     constexpr int scale = 22;
-    return from_cells(tabulate<u64>(16 << scale, [] __device__(size_t i) {
-        u64 cell = 0;
-        for (int level = 0; level < scale; level++) {
-            const double draw = fraction(mix(i * scale + level, 3));
-            const u64 quadrant = (draw > 0.57) + (draw > 0.76) + (draw > 0.95);
-            cell = cell << 1 | quadrant / 2 << 32 | quadrant % 2;
-        }
-        return cell;
-    }), 1 << scale, 1 << scale);
+    return from_cells(tabulate<u64>(16 << scale,
+                                    [] __device__(size_t i) {
+                                        u64 cell = 0;
+                                        for (int level = 0; level < scale; level++) {
+                                            const double draw = fraction(mix(i * scale + level, 3));
+                                            const u64 quadrant =
+                                                (draw > 0.57) + (draw > 0.76) + (draw > 0.95);
+                                            cell = cell << 1 | quadrant / 2 << 32 | quadrant % 2;
+                                        }
+                                        return cell;
+                                    }),
+                      1 << scale, 1 << scale);
 }
 
-/* 2^26 entries in 2^22 rows, each in a column of its own: so many in every row, or with 0 all in one. */
+/* 2^26 entries in 2^22 rows, each in a column of its own: so many in every row, or with 0 all in
+ * one. */
 static pattern banded(size_t row_length)
 {
     const size_t entries = 1 << 26, rows = 1 << 22;
-    return from_cells(tabulate<u64>(entries, [=] __device__(size_t i) {
-        return (u64)(row_length ? i / row_length : rows / 2) << 32 | i;
-    }), rows, entries);
+    return from_cells(tabulate<u64>(entries,
+                                    [=] __device__(size_t i) {
+                                        return (u64)(row_length ? i / row_length : rows / 2) << 32 |
+                                               i;
+                                    }),
+                      rows, entries);
 }
 
 #endif

@@ -8,6 +8,7 @@ run:
 bench:
 	@bench/nonce.sh ./warpsift
 	@python3 bench/factor.py ./warpsift
+	@python3 bench/cuckoo.py ./warpsift
 
 # Needs Python 3 with pytest.
 test-gpu:

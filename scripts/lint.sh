@@ -12,7 +12,7 @@ if [ ! -x "$tools/bin/mypy" ]; then
 fi
 
 echo "clang-format"
-files '*.c' '*.h' '*.cl' | xargs clang-format --dry-run --Werror
+files '*.c' '*.h' '*.cl' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
 
 echo "shellcheck"
 files '*.sh' .ci/run | xargs shellcheck

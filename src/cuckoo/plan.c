@@ -9,6 +9,7 @@
 enum {
     TEAM_THREADS = 32,
     LEAST_ROW_EDGES = 9,
+    GOOD_ROW_EDGES = 17,
     MOST_ROW_EDGES = 35,
     LEAST_BUCKET_BITS = 5,
     MOST_LEAN_ROUNDS = 24,
@@ -64,6 +65,12 @@ static ws_row_shape fit_rows(u32 block, u32 bucket_bits, u32 room_bytes)
                           fixed_bytes + ((row_edges * (u32)sizeof(u64)) << bucket_bits)};
 }
 
+/* In trimming, they lie beside one plane. */
+static ws_row_shape trim_rows(const ws_device *dev, u32 block, u32 bucket_bits)
+{
+    return fit_rows(block, bucket_bits, shared_bytes(dev) - (1u << most_plane_bits(dev)) / 8);
+}
+
 /* The self-test's graph must fit too, after its one lean round. */
 static u32 bucket_room(const ws_cuckoo_puzzle *puzzle, const u32 *knob, u32 buffer)
 {
@@ -91,7 +98,7 @@ ws_cuckoo_fit ws_cuckoo_fit_variant(const ws_plan *plan, const ws_variant *varia
                                : (u32)ws_min(knob[CUCKOO_BLOCK], CHAINED_SEED_BLOCK);
     const u32 plane_bytes = (1u << fit.plane_bits) / 8;
     fit.seed = fit_rows(seed_block, bucket_bits, shared_bytes(dev));
-    fit.trim = fit_rows(knob[CUCKOO_BLOCK], bucket_bits, shared_bytes(dev) - plane_bytes);
+    fit.trim = trim_rows(dev, knob[CUCKOO_BLOCK], bucket_bits);
     fit.trim.shared_bytes = plane_bytes + (u32)ws_max(fit.trim.shared_bytes, plane_bytes);
 
     /* Lean rounds keep their planes in the buffers. Each share's part of a side is at least a line.
@@ -134,9 +141,12 @@ static u32 usual_bucket_bits(const ws_plan *plan, u32 block)
     /* Small graphs need no more for their nodes, but do to keep the device busy. */
     u32 bits = (u32)ws_min(ws_max(puzzle->edge_bits, 12 + LEAST_BUCKET_BITS) - 12, 10);
     bits = (u32)ws_max(bits, junction_bits - ws_min(junction_bits, plane_bits));
+    /* Two shares cost less than short rows do, but four cost more. */
+    if (bits + plane_bits == junction_bits && bits > LEAST_BUCKET_BITS &&
+        trim_rows(plan->dev, block, bits).row_edges < GOOD_ROW_EDGES)
+        bits--;
     while (bits > LEAST_BUCKET_BITS &&
-           fit_rows(block, bits, shared_bytes(plan->dev) - (1u << plane_bits) / 8).row_edges <
-               LEAST_ROW_EDGES)
+           trim_rows(plan->dev, block, bits).row_edges < LEAST_ROW_EDGES)
         bits--;
     return bits;
 }
