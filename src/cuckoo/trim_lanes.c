@@ -179,7 +179,7 @@ DEVICE u64 *keep_line(u64 *to, const u64 *edges, u8 bits)
  * last may be read past the count. */
 static u32 sift_chunk(u64 *kept, bucket_run run, chunk_view chunk)
 {
-    u8 bits[CHUNK_EDGES / LINE_EDGES];
+    u8 bits[CHUNK_EDGES / LINE_EDGES] = {0};
     const size_t lines = ws_divide_up(chunk.count, LINE_EDGES);
     for (size_t i = 0; i < lines; i++) {
         __builtin_prefetch(chunk.ahead + i * LINE_EDGES, 0, 2);
