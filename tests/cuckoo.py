@@ -150,10 +150,18 @@ def trim(variant, graph, rounds):
     return graph
 
 
-def cycles_in(variant, graph, length):
-    """Every cycle of that length, as sorted lists of edges, in order."""
+@functools.cache
+def core_of(variant, edge_bits, keys):
+    """What no trimming can take away."""
+    graph = graph_of(variant, edge_bits, keys)
     while len(smaller := trim(variant, graph, 2)) < len(graph):
         graph = smaller
+    return graph
+
+
+def cycles_of(variant, edge_bits, keys, length):
+    """Every cycle of that length, as sorted lists of edges, in order."""
+    graph = core_of(variant, edge_bits, keys)
     at = {(e, side): meeting(variant, e, side, graph[e][side]) for e in graph for side in (0, 1)}
     ends_at = defaultdict(list)
     for end, (place, _) in at.items():
@@ -173,8 +181,3 @@ def cycles_in(variant, graph, length):
                 yield from extend([*path, edge], 1 - entry, passed | {place})
 
     return sorted(cycle for edge in graph for cycle in extend([edge], 1, frozenset()))
-
-
-@functools.cache
-def cycles_of(variant, edge_bits, keys, length):
-    return cycles_in(variant, graph_of(variant, edge_bits, keys), length)

@@ -86,11 +86,16 @@ def run_planted(target, workload, knobs, old, new):
     return run(target.backend, workload, knobs, old, new, program="planted", env=env)
 
 
-def data_rows(name):
-    """The rows of a table of public known answers."""
+def data_text(name):
+    """A file of public known answers."""
     folder = os.environ.get("WARPSIFT_TEST_DATA")
     if not folder:
         pytest.skip("WARPSIFT_TEST_DATA names no folder of known answers")
-    titles, *rows = (line.split("\t") for line in (Path(folder) / name).read_text().splitlines())
+    return (Path(folder) / name).read_text()
+
+
+def data_rows(name):
+    """The rows of such a table."""
+    titles, *rows = (line.split("\t") for line in data_text(name).splitlines())
     assert rows
     return [dict(zip(titles, row, strict=True)) for row in rows]

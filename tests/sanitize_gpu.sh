@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Every kernel, with each branch of its knobs, under compute-sanitizer. Needs an NVIDIA GPU.
-#   sanitize_gpu.sh WARPSIFT [primitives]
+#   sanitize_gpu.sh WARPSIFT [primitives|cuckoo]
 set -uo pipefail
 warpsift=$1
 run_primitives=$(dirname "$warpsift")/run_primitives
@@ -23,7 +23,24 @@ primitives=(
     "chained=0,block=256,items=2 one-pass 2001"
     "chained=1 one-pass 1200001"
 )
-[ "${2:-}" != primitives ] || cases=()
+# Variant, edge bits and knobs. The self-test before each has a lean round, late ones and a recovery.
+graphs=(
+    "cuckaroo 19 buckets=5,trims=4"
+    "cuckaroo 18 buckets=10,trims=4,late=0,fill=1000,room=50"
+    "cuckatoo 18 buckets=11,trims=6,pairs=1"
+    "cuckaroom 15 trims=6,lean=2,block=128"
+    "cuckarooz 15 trims=4,pairs=4"
+    "cuckarood 10 trims=4"
+)
+case ${2:-} in
+primitives) cases=() graphs=() ;;
+cuckoo) cases=() primitives=() ;;
+"") ;;
+*)
+    echo "The second argument is primitives or cuckoo, not $2." >&2
+    exit 2
+    ;;
+esac
 
 # check TOOL LABEL COMMAND...
 check() {
@@ -47,6 +64,12 @@ for tool in memcheck racecheck synccheck; do
     for case in "${primitives[@]}"; do
         read -r knobs names counts <<<"$case"
         WARPSIFT_PRIMITIVES=$knobs check "$tool" "$case" "$run_primitives" cuda "$names" "$counts" &
+        pids+=($!)
+    done
+    for case in "${graphs[@]}"; do
+        read -r variant bits knobs <<<"$case"
+        check "$tool" "$case" "$warpsift" cuckoo solve --backend cuda --variant "$variant" \
+            --edge-bits "$bits" --header "" --cycle-length 2 --knobs "$knobs" &
         pids+=($!)
     done
     for pid in "${pids[@]}"; do

@@ -5,11 +5,15 @@ import glob
 import re
 import shutil
 import subprocess
+from collections import Counter
 
 import pytest
+from cuckoo_solver import Graphs, run_trim, solve, survivors
 from factors import Job, search
 from harness import BUILD, ROOT, Target, run
 from primitives_program import check_the_order_check, run_primitives
+
+from cuckoo import ONE_NODE_SET, graph_of, trim, tromp_keys
 
 pytestmark = pytest.mark.tooling
 
@@ -48,6 +52,10 @@ PRIMITIVE_CASES = [
 # One case for each source. The shapes that a GPU really gets take twice as long to compile.
 GPU_PRIMITIVES = "arg-max,heads,compact,sort,spmv,balance"
 GPU_PRIMITIVE_KNOBS = {75: "chained=0,items=1", 90: "", 120: "items=1"}
+
+TINY_CUCKOO = "block=32,pairs=1"
+# Between them: each way of hashing, sides and one set of nodes, and buckets that blocks share.
+GPU_GRAPHS = {75: Graphs("cuckatoo", 31), 90: Graphs("cuckaroo", 29), 120: Graphs("cuckarooz", 29)}
 
 
 def kernel_names(paths):
@@ -120,6 +128,70 @@ def test_oclgrind_catches_a_planted_fault(oclgrind, tmp_path, old, new, complain
     assert complaint in (tmp_path / "log").read_text()
 
 
+# What Oclgrind needs to run the Cuckoo kernels optimised, which is three times as fast. It also
+# lacks the note that the optimiser leaves where it inlines a function that returns a struct.
+OPTIMISED_CUCKOO = ["((x) << (bits) | (x) >> (64 - (bits)))", "rotate((u64)(x), (u64)(bits))"]
+for name in ("sip_state", "bucket_set", "cuckoo_edge", "bucket_view", "trip"):
+    OPTIMISED_CUCKOO += [f"DEVICE {name} ", f"static __attribute__((noinline)) {name} "]
+UNWATCHED = {"OCLGRIND_DATA_RACES": 0, "OCLGRIND_CHECK_API": 0}
+
+
+def trim_in_oclgrind(oclgrind, variant, rounds, *changes, knobs=TINY_CUCKOO, **env):
+    changes = [*OPTIMISED_CUCKOO, *changes]
+    return run_trim(
+        oclgrind, variant, 10, rounds, knobs, *changes, OCLGRIND_BUILD_OPTIONS="", **env
+    )
+
+
+def self_test_in_oclgrind(oclgrind, variant, *changes, **env):
+    args = [f"{variant}10", TINY_CUCKOO, *OPTIMISED_CUCKOO, *changes]
+    return run_changed(oclgrind, *args, OCLGRIND_BUILD_OPTIONS="", PLANTED_MEMORY="1M", **env)
+
+
+@pytest.mark.parametrize("variant", ["cuckaroo", "cuckatoo", "cuckaroom"])
+def test_oclgrind_finds_nothing_in_a_trimming(oclgrind, tmp_path, variant):
+    """A lean round, one through rows, and with sides a late one. The rows overflow."""
+    left = survivors(trim_in_oclgrind(oclgrind, variant, 3, knobs=f"{TINY_CUCKOO},fill=1000"))
+    assert (tmp_path / "log").read_text() == ""
+    graph = graph_of(variant, 10, tromp_keys(0))
+    plain = Counter(trim(variant, graph, 3).values())
+    assert plain <= left < Counter(graph.values()) if variant in ONE_NODE_SET else left == plain
+
+
+def test_oclgrind_finds_nothing_in_the_cuckoo_self_test(oclgrind, tmp_path):
+    self_test_in_oclgrind(oclgrind, "cuckarooz").ok()
+    assert (tmp_path / "log").read_text() == ""
+
+
+def test_oclgrind_catches_a_thread_with_no_edge_that_skips_the_flush(oclgrind, tmp_path):
+    """This is what gave the reference solver its false 2-cycles."""
+    flush = "flush_rows(rows, &out, false);"
+    changes, knobs = (flush, f"if (wanted) {flush}"), f"{TINY_CUCKOO},fill=10"
+    result = trim_in_oclgrind(oclgrind, "cuckaroo", 1, *changes, knobs=knobs, TRIM_AS_IN_A_RUN=1)
+    assert result.status != 2, "the fault was not planted"
+    assert "divergence" in (tmp_path / "log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "symptom"),
+    [
+        ("? ~(u64)0 :", "? ~(u64)(chain == 0) :", "had 1023 of 1024"),
+        ("s->b, 17", "s->b, 18", "wrong edge"),
+    ],
+    ids=["lost edge", "wrong hash"],
+)
+def test_each_graphs_checks_catch_a_planted_fault(oclgrind, old, new, symptom):
+    env = {"TRIM_AS_IN_A_RUN": 1, **UNWATCHED}
+    trim_in_oclgrind(oclgrind, "cuckaroo", 1, old, new, **env).refused(1, symptom)
+
+
+def test_the_cuckoo_self_test_catches_a_few_lost_edges(oclgrind):
+    """Too few for the counts to show."""
+    changes = ("? ~(u64)0 :", "? ~(u64)1 :")
+    result = self_test_in_oclgrind(oclgrind, "cuckaroo", *changes, **UNWATCHED)
+    result.refused(1, "self-test failed", "lost the edge")
+
+
 # Oclgrind cannot know that these words are meant to be raced for, unless they are atomics.
 AS_ATOMICS = [
     *("*(const volatile GLOBAL u32 *)from", "atomic_or((GLOBAL u32 *)from, 0)"),
@@ -180,6 +252,8 @@ def test_every_kernel_compiles_for_nvidia(nvrtc, tmp_path, arch):
     knobs = GPU_PRIMITIVE_KNOBS[arch]
     result = run_primitives(nvrtc, knobs, GPU_PRIMITIVES, "100000", FAKE_CUDA_ARCH=arch)
     assert result.out.count(": wrong\n") == len(GPU_PRIMITIVES.split(",")), result.out
+    result = solve(nvrtc, *GPU_GRAPHS[arch].args(), env={"FAKE_CUDA_ARCH": arch})
+    assert "self-test failed: wrong edge" in result.err
     assert set((tmp_path / "log").read_text().split()) == {"cubin"}
     assert_covers_every_kernel(tmp_path / "dump")
 
@@ -221,11 +295,13 @@ def test_a_drivers_text_stays_text(nvrtc):
 
 @pytest.fixture
 def sources(oclgrind, tmp_path):
-    """The text of every program that CASES builds, and of each of the primitives'. It is dumped
+    """The text of every program that CASES builds, Cuckoo's and the primitives'. It is dumped
     before the change, which spares running it."""
     no_launch = ["reqd_work_group_size(threads, 1, 1)", "reqd_work_group_size(1, 2, 1)"]
     for case in CASES:
         assert run_changed(oclgrind, *case, *no_launch, WARPSIFT_DUMP_KERNELS=tmp_path).status == 1
+    dump = {"WARPSIFT_DUMP_KERNELS": tmp_path}
+    assert run_trim(oclgrind, "cuckatoo", 10, 1, "", *no_launch, **dump).status == 1
     no_compile = ["#define IS_GPU", "#include <stop>\n#define IS_GPU"]
     for knobs, cases in [("chained=0", "arg-max,compact,spmv,balance"), ("chained=1", "heads")]:
         run_primitives(

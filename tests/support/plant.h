@@ -7,7 +7,7 @@
 
 #include "device/context.h"
 
-#define MAX_CHANGES 8
+#define MAX_CHANGES 16
 
 static const ws_backend_ops *real;
 static char **changes;     /* OLD, NEW, OLD, NEW ... NULL */

@@ -3,7 +3,7 @@
  *   planted BACKEND WORKLOAD KNOBS OLD NEW [OLD NEW ...]
  *
  * Exits with 0 if the self-test passed, 1 if it failed, and 2 if an OLD was nowhere to be replaced.
- * PLANTED_MEMORY stands for --memory. */
+ * PLANTED_MEMORY stands for --memory. A Cuckoo workload is named as cuckaroo19. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +15,22 @@
 
 static uint64_t memory_bytes;
 
+static ws_status create(ws_context *ctx, ws_search **search, const char *workload)
+{
+    const size_t letters = strcspn(workload, "0123456789");
+    ws_cuckoo_puzzle puzzle = {WS_CUCKOO, (unsigned)strtoul(workload + letters, NULL, 10), 2};
+    for (const char *name; (name = ws_cuckoo_variant_name(puzzle.variant)); puzzle.variant++)
+        if (strlen(name) == letters && strncmp(name, workload, letters) == 0)
+            return ws_cuckoo_search_create(ctx, search, &puzzle, NULL, NULL);
+    return strcmp(workload, "factor") == 0
+               ? ws_factor_search_create(ctx, search, NULL, NULL)
+               : ws_nonce_search_create(ctx, search, workload, NULL, NULL);
+}
+
 static ws_status test(ws_context *ctx, ws_search **search, ws_backend backend, char **argv)
 {
     WS_TRY(plant(ctx, backend, argv + 4));
-    WS_TRY(strcmp(argv[2], "factor") == 0
-               ? ws_factor_search_create(ctx, search, NULL, NULL)
-               : ws_nonce_search_create(ctx, search, argv[2], NULL, NULL));
+    WS_TRY(create(ctx, search, argv[2]));
     ws_search_set_memory_limit(*search, memory_bytes);
     WS_TRY(ws_search_set_variant(*search, argv[3]));
     return ws_search_selftest(*search);
