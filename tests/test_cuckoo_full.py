@@ -80,10 +80,10 @@ def test_a_graph_gives_the_same_cycles_every_time(cuda):
 @pytest.mark.parametrize("variant", ["cuckaroo", "cuckatoo", "cuckaroom", "cuckarooz"])
 def test_blocks_that_share_a_bucket(kernels, variant):
     """With so few buckets, the nodes of one outnumber the bits of shared memory."""
-    graphs = Graphs(variant, 26, 2, range(6))
-    found = finds(solve(kernels, *graphs.args(), knobs="buckets=5"))
+    graphs = Graphs(variant, 26, 2, range(64))
+    found = finds(solve(kernels, *graphs.args(), "--first", knobs="buckets=5"))
     graphs.assert_true(found)
-    assert found == finds(solve(require("cpu"), *graphs.args(), "--threads", 4)) != []
+    assert found == finds(solve(require("cpu"), *graphs.args(), "--first", "--threads", 4)) != []
 
 
 @pytest.mark.parametrize(
