@@ -8,6 +8,7 @@
 #include "report/board.h"
 #include "report/output.h"
 #include "report/progress.h"
+#include "report/rate.h"
 #include "report/text.h"
 #include "signals.h"
 
@@ -21,8 +22,7 @@ typedef struct run {
 
 static double fidelity(const run *r, const ws_progress *p)
 {
-    const double searched = (double)(p->next - p->start);
-    return searched > 0 ? (double)p->found * r->items->for_each_find / searched : 0;
+    return fidelity_of(p->found, r->items->for_each_find, p->next - p->start);
 }
 
 typedef struct pace_text {

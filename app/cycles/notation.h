@@ -4,8 +4,9 @@
 
 #include <warpsift/cuckoo.h>
 
+#include "report/text.h"
+
 #define USUAL_CYCLE_LENGTH 42
-#define GRAPH_UNIT "graphs/s"
 
 /* One more than any proof has: a longer list is cut there, and is still refused as too long. */
 typedef struct edge_list {

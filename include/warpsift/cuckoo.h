@@ -25,7 +25,7 @@ WS_API const char *ws_cuckoo_variant_name(ws_cuckoo_variant variant);
 
 typedef struct ws_cuckoo_puzzle {
     ws_cuckoo_variant variant;
-    unsigned edge_bits;    /* 10 to 32 in a search, and up to 63 otherwise */
+    unsigned edge_bits;    /* 10 to 32 in a search (Cuckarooz: 31), and up to 63 otherwise */
     unsigned cycle_length; /* even, from 2 to 64. Chains use 42. */
 } ws_cuckoo_puzzle;
 

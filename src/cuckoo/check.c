@@ -7,11 +7,8 @@
 
 #include "cuckoo/cuckoo.h"
 
-/* How far the count of a round may stray, in square roots of the number of edges. Its standard
- * deviation is under one of those. */
-static const double LEEWAY = 10;
-/* So many survivors are expected of a graph before their number says anything. */
-static const double MANY_SURVIVORS = 20000;
+/* How far a count may fall short, in units that are about its standard deviation. */
+static const double LEEWAY = 8;
 /* On a processor, kernels are run only to be tested, perhaps in a slow simulator. */
 #define SIMULATED_TEST_BITS 12
 #define RECOVERED_IN_TEST 3
@@ -26,29 +23,29 @@ void ws_cuckoo_plain_edges(cuckoo_edge edges[CHAIN_EDGES], const ws_trimming *tr
                                  (u32)(ends[i][1] << direction_bits) | (i & direction_bits)};
 }
 
+/* What is left of a graph comes in paths as long as the rounds so far, and varies by whole paths.
+ */
+static ws_status check_count(ws_error *error, const ws_trimming *trimming, u32 rounds, u64 count)
+{
+    const ws_cuckoo_rules *rules = ws_cuckoo_rules_of(trimming->puzzle.variant);
+    const double edges = (double)trimming->graph.edge_count;
+    const double variance =
+        rounds ? edges * fmin(1, (ws_cuckoo_has_sides(rules) ? 4.0 : 16.0) / rounds) : 0;
+    const double least =
+        edges * ws_cuckoo_least_share_left(rules, rounds) - LEEWAY * sqrt(variance);
+    if ((double)count >= least && (double)count <= edges)
+        return WS_OK;
+    return ws_fail(error, WS_ERR_CHECK,
+                   "missing edges: it had %" PRIu64 " of %.0f after %u rounds, not %.0f or more",
+                   count, edges, rounds, least);
+}
+
 static ws_status check_counts(ws_error *error, const cuckoo_report *report,
                               const ws_trimming *trimming)
 {
-    const ws_cuckoo_rules *rules = ws_cuckoo_rules_of(trimming->puzzle.variant);
-    const ws_cuckoo_rules *fastest = ws_cuckoo_rules_of(WS_CUCKOO);
-    const double edges = (double)trimming->graph.edge_count;
-    /* With one set of nodes, a round that sees both ends of every edge does as much as two. */
-    const u32 pace = ws_cuckoo_has_sides(rules) ? 1 : 2;
-    for (u32 i = 0; i < COUNTED_ROUNDS && (u64)report->first_round + i < trimming->rounds; i++) {
-        const u32 round = report->first_round + i;
-        const double count = (double)report->edges_before[i];
-        const double least = edges * ws_cuckoo_share_left(fastest, pace * round) -
-                             (round ? LEEWAY * sqrt(edges) : 0);
-        if (count < least || count > edges)
-            return ws_fail(error, WS_ERR_CHECK,
-                           "missing edges: it had %.0f of %.0f after %u rounds, not %.0f or more",
-                           count, edges, round, least);
-    }
-    const double expected = edges * ws_cuckoo_share_left(fastest, pace * trimming->rounds);
-    if (expected > MANY_SURVIVORS && report->survivors < expected / 2 - LEEWAY * sqrt(edges) / 4)
-        return ws_fail(error, WS_ERR_CHECK, "missing edges: %u were left, not about %.0f",
-                       report->survivors, expected);
-    return WS_OK;
+    for (u32 i = 0; i < COUNTED_ROUNDS && (u64)report->first_round + i < trimming->rounds; i++)
+        WS_TRY(check_count(error, trimming, report->first_round + i, report->edges_before[i]));
+    return check_count(error, trimming, trimming->rounds, report->survivors);
 }
 
 ws_status ws_cuckoo_check_report(ws_error *error, const cuckoo_report *report,
@@ -147,7 +144,7 @@ static ws_status test_graph(ws_worker *worker, ws_trimming *trimming, plain_grap
     for (u32 first = 0; first < g->count; first += CHAIN_EDGES)
         ws_cuckoo_plain_edges(g->edges + first, trimming, first);
     WS_TRY(test_recovery(worker, trimming, g));
-    for (u32 round = 0; round < trimming->rounds * (ws_cuckoo_has_sides(g->rules) ? 1 : 2); round++)
+    for (u32 round = 0; round < trimming->rounds; round++)
         trim_plainly(g, round % 2);
     return compare_survivors(&worker->dev->error, g, ws_cuckoo_survivors(report),
                              ((const cuckoo_report *)report->mirror)->survivors);

@@ -57,6 +57,11 @@ ws_status ws_cuckoo_search_create(ws_context *ctx, ws_search **search,
 {
     *search = NULL;
     WS_TRY(ws_cuckoo_check_puzzle(&ctx->error, puzzle, MAX_SOLVED_BITS));
+    if (ws_cuckoo_node_bits(puzzle) > MAX_SOLVED_BITS)
+        return ws_fail(
+            &ctx->error, WS_ERR_ARGUMENT,
+            "cuckarooz is solved up to 31 edge bits, not 32: there its v has a bit too few, "
+            "and no trimming can shrink the graph");
     if (sodium_init() < 0)
         return ws_fail(&ctx->error, WS_ERR_UNAVAILABLE, "libsodium could not start");
     ws_cuckoo_job job = {*puzzle};

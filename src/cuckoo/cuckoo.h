@@ -40,6 +40,12 @@ cuckoo_graph ws_cuckoo_graph(const ws_cuckoo_puzzle *puzzle, const u64 keys[4]);
  * round may go by what the other ends were a round earlier, and this allows for that. */
 double ws_cuckoo_share_left(const ws_cuckoo_rules *rules, u32 rounds);
 
+/* The same if every round goes by the ends as they are. No engine does better. */
+double ws_cuckoo_least_share_left(const ws_cuckoo_rules *rules, u32 rounds);
+
+/* WS_ERR_MEMORY, with both sizes. */
+ws_status ws_cuckoo_refuse_memory(const ws_plan *plan, u64 needed_bytes);
+
 /* Room for the survivors of so many rounds, with a wide margin. */
 u64 ws_cuckoo_survivor_room(const ws_cuckoo_puzzle *puzzle, u32 rounds);
 

@@ -19,7 +19,7 @@ typedef struct graph {
     const cuckoo_edge *edges;
     u32 count, join;
     u32 twin_bits; /* 1 with twins */
-    u32 has_sides, has_wide_u;
+    u32 has_sides;
     u32 *next; /* for each end, the next in its ring */
     u8 *is_peeled;
     u32 *queue, queued; /* of peeled edges */
@@ -33,11 +33,10 @@ static inline u32 value_of(const graph *g, u32 end)
     return value;
 }
 
-/* The 33rd bit is the side, or at 32 bits that of Cuckarooz's u. */
+/* The 33rd bit is the side. */
 static inline u64 node_of(const graph *g, u32 end)
 {
-    const u32 top = (end & g->has_sides) | (~end & g->has_wide_u & g->edges[end / 2].v);
-    return (u64)top << 32 | value_of(g, end) >> g->twin_bits;
+    return (u64)(end & g->has_sides) << 32 | value_of(g, end) >> g->twin_bits;
 }
 
 /* For two ends in one ring. */
@@ -191,7 +190,6 @@ bool ws_cuckoo_find_cycles(ws_blob *cycles, ws_blob *scratch, const ws_cuckoo_pu
                rules->join,
                .twin_bits = rules->join == JOIN_TWINS,
                .has_sides = ws_cuckoo_has_sides(rules),
-               .has_wide_u = puzzle->edge_bits + rules->extra_node_bits > 32,
                .steps_left = SPARE_STEPS + (int64_t)STEPS_PER_EDGE * count,
                .next = next,
                .is_peeled = (u8 *)(next + 2 * (size_t)count),

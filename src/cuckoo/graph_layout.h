@@ -24,7 +24,7 @@ typedef struct cuckoo_graph {
 } cuckoo_graph;
 
 /* The ends as trimming sees them. Cuckarood's carry the edge's direction as their lowest bit, which
- * makes them twins. Cuckarooz at 32 bits leaves out the 33rd bit of u, which is the lowest of v. */
+ * makes them twins. */
 typedef struct cuckoo_edge {
     u32 u, v;
 } cuckoo_edge;

@@ -3,7 +3,6 @@
  *   (mark, drop) for each lean round -> seed -> each other round -> gather
  *
  * Lean rounds go first, as few as let the edges that are left fit in memory. */
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -121,11 +120,7 @@ static ws_status list_variants(ws_variants *list, const ws_plan *plan)
         knob[LEAN]++;
     const u64 bytes = bytes_needed(plan, &variant);
     if (bytes > plan->memory_bytes)
-        return ws_fail(&plan->dev->error, WS_ERR_MEMORY,
-                       "this graph needs %" PRIu64 " bytes (%.2f GiB) at least, but %" PRIu64
-                       " (%.2f GiB) are free or allowed",
-                       bytes, (double)bytes / 0x1p30, plan->memory_bytes,
-                       (double)plan->memory_bytes / 0x1p30);
+        return ws_cuckoo_refuse_memory(plan, bytes);
     ws_variants_add(list, variant);
     return WS_OK;
 }

@@ -3,7 +3,6 @@
  * rounds then go first, as few as let the buckets fit in memory. */
 #include "cuckoo/plan.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum {
@@ -74,9 +73,9 @@ static ws_row_shape trim_rows(const ws_device *dev, u32 block, u32 bucket_bits)
 /* The self-test's graph must fit too, after its one lean round. */
 static u32 bucket_room(const ws_cuckoo_puzzle *puzzle, const u32 *knob, u32 buffer)
 {
+    const u32 lean = (u32)ws_min(knob[CUCKOO_LEAN], knob[WS_CUCKOO_TRIMS]);
     const double own =
-        ldexp(ws_cuckoo_share_before(puzzle, knob[CUCKOO_LEAN] + buffer, knob[CUCKOO_LEAN]),
-              (int)puzzle->edge_bits);
+        ldexp(ws_cuckoo_share_before(puzzle, lean + buffer, lean), (int)puzzle->edge_bits);
     const double test = ldexp(ws_cuckoo_share_before(puzzle, 1 + buffer, 1),
                               (int)ws_min(puzzle->edge_bits, WS_CUCKOO_TEST_BITS));
     const double mean = ldexp(fmax(own, test), -(int)knob[CUCKOO_BUCKETS]);
@@ -186,11 +185,7 @@ ws_status ws_cuckoo_list_kernels(ws_variants *list, const ws_plan *plan)
                        "2^%u buckets are too many for this graph or this device's shared memory",
                        usual.value[CUCKOO_BUCKETS]);
     if (!fits_in_memory(plan, &usual))
-        return ws_fail(&dev->error, WS_ERR_MEMORY,
-                       "this graph needs %" PRIu64 " bytes (%.2f GiB) at least, but %" PRIu64
-                       " (%.2f GiB) are free or allowed",
-                       fit.memory_bytes, (double)fit.memory_bytes / 0x1p30, plan->memory_bytes,
-                       (double)plan->memory_bytes / 0x1p30);
+        return ws_cuckoo_refuse_memory(plan, fit.memory_bytes);
     ws_variants_add(list, usual);
     for (u32 pairs = 1; pairs <= 4; pairs *= 2)
         for (u32 fill = 50; fill <= 70; fill += 10)

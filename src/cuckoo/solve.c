@@ -119,7 +119,10 @@ static ws_status find_cycles(graph_search *g, const cuckoo_edge *edges, u32 coun
     g->cycles.bytes = 0;
     if (ws_cuckoo_find_cycles(&g->cycles, &state->scratch, &g->trimming.puzzle, edges, count))
         return WS_OK;
-    return ws_out_of_memory(&g->worker->dev->error);
+    if (g->cycles.failed)
+        return ws_out_of_memory(&g->worker->dev->error);
+    return ws_fail(&g->worker->dev->error, WS_ERR_CHECK,
+                   "false cycles: its edges are too tangled for a random graph's");
 }
 
 /* Edges with the same ends are trimmed alike and lie on cycles alike, so the graph must have just

@@ -1,4 +1,5 @@
 /* What sets the variants apart, and how fast their graphs shrink. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +27,7 @@ const char *ws_cuckoo_variant_name(ws_cuckoo_variant variant)
 
 u32 ws_cuckoo_node_bits(const ws_cuckoo_puzzle *puzzle)
 {
-    return (u32)ws_min(puzzle->edge_bits + variants[puzzle->variant].extra_node_bits, 32);
+    return puzzle->edge_bits + variants[puzzle->variant].extra_node_bits;
 }
 
 cuckoo_graph ws_cuckoo_graph(const ws_cuckoo_puzzle *puzzle, const u64 keys[4])
@@ -53,6 +54,29 @@ double ws_cuckoo_share_left(const ws_cuckoo_rules *rules, u32 rounds)
     if (ws_cuckoo_has_sides(rules))
         return chance_of_path(rounds) * chance_of_path(rounds - 1);
     return chance_of_path(rounds / 2) * chance_of_path((rounds - 1) / 2);
+}
+
+double ws_cuckoo_least_share_left(const ws_cuckoo_rules *rules, u32 rounds)
+{
+    double leads_on[2] = {1, 1};
+    for (u32 round = 0; round < rounds; round++) {
+        /* An edge that is met by its end of one side goes on by its end of the other. */
+        const double own = leads_on[round % 2], other = leads_on[1 - round % 2];
+        const double met = ws_cuckoo_has_sides(rules)     ? other
+                           : rules->join == JOIN_DIRECTED ? own
+                                                          : (own + other) / 2;
+        leads_on[round % 2] = -expm1(-met);
+    }
+    return leads_on[0] * leads_on[1];
+}
+
+ws_status ws_cuckoo_refuse_memory(const ws_plan *plan, u64 needed_bytes)
+{
+    return ws_fail(&plan->dev->error, WS_ERR_MEMORY,
+                   "this graph needs %" PRIu64 " bytes (%.2f GiB) at least, but %" PRIu64
+                   " (%.2f GiB) are free or allowed",
+                   needed_bytes, (double)needed_bytes / 0x1p30, plan->memory_bytes,
+                   (double)plan->memory_bytes / 0x1p30);
 }
 
 u64 ws_cuckoo_survivor_room(const ws_cuckoo_puzzle *puzzle, u32 rounds)

@@ -69,8 +69,11 @@ static ws_status prepare(ws_queue *queue, sort_plan *plan, const ws_sort_call *c
                        DIGITS, MAX_SORT_TILE);
     /* Portions are equal, since each launch clears the next one's table. */
     const u64 tiles = ws_divide_up(call->count, plan->tile_keys);
-    const u64 most_tiles = ws_min(MAX_PORTION_KEYS / plan->tile_keys,
-                                  ws_queue_knob(queue, WS_KNOB_PORTION, UINT32_MAX));
+    const u64 table_bytes = call->count * (bits / 8 + call->value_bytes) / 8 +
+                            WS_MIB / 2; /* of ws_sort_scratch_bytes */
+    const u64 most_tiles =
+        ws_min(ws_min(MAX_PORTION_KEYS / plan->tile_keys, table_bytes / (2 * DIGITS * sizeof(u32))),
+               ws_queue_knob(queue, WS_KNOB_PORTION, UINT32_MAX));
     plan->portion_keys = plan->tile_keys * ws_divide_up(tiles, ws_divide_up(tiles, most_tiles));
     plan->portions = (u32)ws_divide_up(call->count, plan->portion_keys);
     return ws_queue_program(queue, &plan->program, &plan->key);

@@ -8,10 +8,12 @@
 #define MOST_EDGES 11
 #define TRIALS 400
 
-/* One of each join, and the one whose nodes have 33 bits. */
-static const ws_cuckoo_puzzle puzzles[] = {{WS_CUCKAROO, 29},  {WS_CUCKATOO, 32},
-                                           {WS_CUCKAROOD, 29}, {WS_CUCKAROOM, 29},
-                                           {WS_CUCKAROOZ, 29}, {WS_CUCKAROOZ, 32}};
+/* One of each join. */
+static const ws_cuckoo_puzzle puzzles[] = {{WS_CUCKAROO, 29},
+                                           {WS_CUCKATOO, 32},
+                                           {WS_CUCKAROOD, 29},
+                                           {WS_CUCKAROOM, 29},
+                                           {WS_CUCKAROOZ, 31}};
 
 static u32 random_below(u64 *seed, u64 limit)
 {
@@ -35,8 +37,6 @@ static spot spot_of(const ws_cuckoo_puzzle *puzzle, const cuckoo_edge *edges, u3
     case WS_CUCKAROOM:
         return (spot){node, side};
     case WS_CUCKAROOZ:
-        if (puzzle->edge_bits == 32 && side == 0)
-            return (spot){node | (u64)(edges[end / 2].v % 2) << 32, end};
         return (spot){node, end};
     default:
         return (spot){node / 2 * 2 + side, node % 2};
