@@ -9,7 +9,7 @@ typedef struct search_items {
     bool are_wide;    /* their numbers can pass 2^53 */
     /* How many hold one find, on average; 0 if unknown. Finds over those expected is the fidelity.
      */
-    double for_each_find;
+    unsigned for_each_find;
 } search_items;
 
 /* Returns the exit status. */

@@ -443,3 +443,8 @@ def test_the_selftest_solves_a_known_graph(cpu):
     # This fault begins after the test that precedes all work.
     assert selftest("cuckaroo18", WARPSIFT_FAULT="silent:1") == (0, [True])
     assert selftest("cuckaroo19", WARPSIFT_FAULT="silent:1") == (1, [False])
+
+
+def test_cuckarooz_is_not_solved_where_its_graph_would_never_shrink(cpu):
+    args = ["--variant", "cuckarooz", "--edge-bits", 32, "--header", ""]
+    run("cuckoo", "solve", *args, env=cpu.env).refused(2, "cuckarooz", "31 edge bits")
