@@ -27,6 +27,7 @@ enum {
 #define LATE_SLOTS_EACH 48
 #define LEAST_PLANE_BITS 10
 #define MOST_LATE_PLANE_BITS 17
+#define ROOM_STEP 4112 /* not a power of two, which would crowd the cache's sets */
 #define LATE_BLOCK 256
 #define LATE_PAIRS 2
 #define HASHING_BLOCKS_A_UNIT 16
@@ -68,9 +69,9 @@ static ws_status allocate(ws_worker *worker, engine_state *s)
             WS_TRY(ws_buffer_create(dev, &s->sides[i], s->fit.side_bytes));
     }
     WS_TRY(ws_buffer_create(dev, &s->live, s->fit.live_bytes));
-    WS_TRY(ws_buffer_create(dev, &s->cursors,
-                            (CURSOR_SETS * CURSOR_WORDS * sizeof(u32))
-                                << worker->variant.value[CUCKOO_BUCKETS]));
+    WS_TRY(
+        ws_buffer_create(dev, &s->cursors,
+                         (CURSOR_SETS * 2 * sizeof(u32)) << worker->variant.value[CUCKOO_BUCKETS]));
     return ws_buffer_create_mirrored(dev, &s->recovery, sizeof(recovery));
 }
 
@@ -167,14 +168,15 @@ static u32 steps_per_flush(const graph_run *run, ws_row_shape shape, double edge
     return (u32)fmin(fmax(round(steps), 1), 1 << 16);
 }
 
-/* The room in each bucket before a round. Late ones lie closer together, on fewer pages. */
+/* The room in each bucket before a round. Late ones lie closer together, and stay where
+ * they are, in the cache. */
 static u32 room_before(const graph_run *run, u32 round)
 {
     const u32 most = run->state->fit.room[(round - run->lean_rounds) % 2];
     const double mean =
         share_before(run, round) * (double)(run->trimming->graph.edge_count >> run->bucket_bits);
-    const u64 room =
-        ws_min(most, (u64)(2 * mean) + 4096) * run->worker->variant.value[CUCKOO_ROOM] / 100;
+    const u64 room = ws_min(most, ((u64)(2 * mean) / ROOM_STEP + 2) * ROOM_STEP) *
+                     run->worker->variant.value[CUCKOO_ROOM] / 100;
     return run->trimming->caution > 0 ? most : (u32)ws_max(room / 16, 1) * 16;
 }
 

@@ -10,9 +10,8 @@
 
 #define SECTOR_EDGES 4
 
-/* A bucket's two counts have a sector to themselves, so that atomics on them spread over the memory
- * system. Three sets take turns: a round reads one, fills the next and clears the third. */
-#define CURSOR_WORDS 8
+/* Three sets of buckets' counts take turns: a round reads one, fills the next and clears the third.
+ */
 #define CURSOR_SETS 3
 
 /* Edges that find their row full wait for the flush in a list, of this many for each team. */
