@@ -6,6 +6,12 @@ set -euo pipefail
 has() { command -v "$1" >/dev/null; }
 has_library() { has pkg-config && pkg-config --exists "$1"; }
 has_module() { python3 -c "import $1" 2>/dev/null || /usr/bin/python3 -c "import $1" 2>/dev/null; }
+# For the Python that tests/run.sh will choose.
+tests_have() {
+    local python=/usr/bin/python3
+    "$python" -c 'import pytest' 2>/dev/null || python=python3
+    "$python" -c "import pytest, $1" 2>/dev/null
+}
 has_file() { compgen -G "$1" >/dev/null; }
 has_package_lists() { has_file '/var/lib/apt/lists/*_Packages*'; }
 is_unknown_to_apt() { has_package_lists && ! apt-cache show "$1" 2>/dev/null | grep '^Filename' >/dev/null; }
@@ -34,8 +40,8 @@ for group in "$@"; do
         need libcmocka-dev has_library cmocka
         need libssl-dev has_library libcrypto
         need python3-pytest has_module pytest
-        need python3-numpy has_module numpy
-        need python3-scipy has_module scipy
+        need python3-numpy tests_have numpy
+        need python3-scipy tests_have scipy
         ;;
     test)
         need pocl-opencl-icd has_file '/etc/OpenCL/vendors/pocl*.icd'

@@ -2,6 +2,7 @@
 compilers."""
 
 import glob
+import json
 import re
 import shutil
 import subprocess
@@ -333,6 +334,13 @@ def test_each_public_header_stands_alone(compiler, language):
     for header in (ROOT / "include/warpsift").iterdir():
         flags = [*language, "-pedantic", "-Wall", "-Werror", "-fsyntax-only", f"-I{ROOT}/include"]
         assert subprocess.run([compiler, *flags, header]).returncode == 0
+
+
+def test_the_command_is_built_without_a_gpu_toolkit():
+    steps = json.loads((BUILD / "compile_commands.json").read_text())
+    assert not [s for s in steps if re.search(r"nvcc|-(I|isystem )\S*(cuda|opencl)", s["command"])]
+    dynamic = subprocess.check_output(["readelf", "-d", BUILD / "warpsift"], text=True)
+    assert not re.findall(r"NEEDED.*lib(cuda|nvrtc|nvidia|OpenCL)", dynamic)
 
 
 def test_the_core_library_needs_only_libc():

@@ -186,3 +186,12 @@ def test_debug_shows_the_tuning_table(kernels, tmp_path):
     log = kernels.run("mine", *args, env={"WARPSIFT_CACHE_DIR": tmp_path}).ok().err
     assert log.count(" tried ") > 3
     assert log.count(" chose ") == 1
+
+
+@pytest.mark.full
+def test_an_old_launch_shape_with_the_texture_cache_gives_true_shares(kernels):
+    with MockPool(hashes=100_000) as pool:
+        with Miner(kernels, *pool.options(), "-l", "K12x16", "-C", 1) as miner:
+            pool.wait_for_shares(10)
+            assert "block=512,blocks=1,gap=1,park=0,readonly=1" in miner.stop().ok().err
+        assert not pool.faults()

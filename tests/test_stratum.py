@@ -34,8 +34,8 @@ def pool():
 def mine(cpu):
     with contextlib.ExitStack() as miners:
 
-        def start(pool, *args, url=None):
-            return miners.enter_context(Miner(cpu, *pool.options(url), *QUICKLY, *args))
+        def start(pool, *args, url=None, env=None):
+            return miners.enter_context(Miner(cpu, *pool.options(url), *QUICKLY, *args, env=env))
 
         yield start
 
@@ -308,6 +308,11 @@ class TestSilence:
         result = fails(mine(pool, "-T", 1, "-r", 1), "trying again", "giving up")
         assert result.err.count("timed out") >= 2
 
+    def test_a_pool_that_sends_jobs_but_answers_no_share_is_given_up(self, mine):
+        with make_pool(job_seconds=0.1) as pool:
+            pool.handlers["mining.submit"] = ignore
+            fails(mine(pool, "-T", 1, "-r", 0), "shares in a row")
+
     def test_a_pool_that_never_speaks_is_given_up(self, mine, pool):
         pool.handlers["mining.subscribe"] = ignore
         fails(mine(pool, "-T", 1, "-r", 0), "timed out", "no answer to mining.subscribe")
@@ -356,7 +361,8 @@ class TestProxies:
     def test_shares_go_through_it(self, mine, pool, scheme):
         host = "127.0.0.1" if scheme == "socks5" else "localhost"
         with MockProxy(scheme) as proxy:
-            miner = mine(pool, "-P", "-x", proxy.url, url=f"stratum+tcp://{host}:{pool.port}")
+            url = f"stratum+tcp://{host}:{pool.port}"
+            miner = mine(pool, "-P", "-x", proxy.url, url=url, env={"no_proxy": "*"})
             pool.wait_for_shares(2)
             assert "Secret" not in miner.stop().ok().err
         assert proxy.destinations == [(host, pool.port)]

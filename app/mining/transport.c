@@ -24,8 +24,10 @@ CURL *transport_open(const mine_config *config, const endpoint *server, char err
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(1000 * transport_patience(config, CONNECT_SECONDS)));
-    if (config->proxy)
+    if (config->proxy) {
         curl_easy_setopt(curl, CURLOPT_PROXY, config->proxy);
+        curl_easy_setopt(curl, CURLOPT_NOPROXY, ""); /* or no_proxy would go round it */
+    }
     if (config->certificate_path) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, config->certificate_path);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);

@@ -9,6 +9,7 @@
 
 #define HANDSHAKE_SECONDS 15
 #define VERDICT_SECONDS 30
+#define MAX_IGNORED_SHARES 8
 #define ASK_AGAIN_SECONDS 3
 #define KEEPALIVE_SECONDS 10
 
@@ -104,6 +105,7 @@ void dialogue_hear_verdict(dialogue *talk, const json_t *reply)
             long_text reason = {""};
             const verdict outcome = talk->rules->judge(talk, reply, &reason);
             dialogue_note_progress(talk);
+            talk->ignored_shares = 0;
             settle(talk, i, outcome,
                    outcome != SHARE_ACCEPTED || *reason.text ? reason.text : NULL);
             return;
@@ -182,6 +184,10 @@ bool dialogue_check_time(dialogue *talk, double now)
             return session_fail(talk->end,
                                 "timed out: the pool sent nothing for %g s after a share",
                                 transport_patience(talk->config, VERDICT_SECONDS));
+        if (++talk->ignored_shares == MAX_IGNORED_SHARES)
+            return session_fail(
+                talk->end, "timed out: the pool talks, but has not answered %d shares in a row",
+                MAX_IGNORED_SHARES);
         settle(talk, 0, SHARE_STALE, "the pool never answered");
     }
     if (now < reminder_deadline(talk))

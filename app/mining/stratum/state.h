@@ -58,6 +58,7 @@ struct dialogue {
     bool is_syncing;                       /* Grin: the node has said so */
 
     double heard_at, reminded_at;
+    int ignored_shares; /* since the last verdict */
     double progress_at; /* of the last job or verdict */
     size_t idle_messages;
 
