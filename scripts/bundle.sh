@@ -9,7 +9,7 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,scripts,tests}
 
 programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/{find_factors,gmp_loop})
-programs+=("$build"/{trim_cuckoo,repeat_cuckoo,run_primitives,primitives_tour,user_operator})
+programs+=("$build"/{trim_cuckoo,repeat_cuckoo,run_primitives,show_mine_config,primitives_tour,user_operator})
 cp "${programs[@]}" "$bundle"
 cp -r bench docs examples README.md LICENSE "$bundle"
 cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"

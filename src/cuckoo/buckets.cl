@@ -32,7 +32,7 @@ DEVICE stored_edge store_edge(u32 near, u32 far)
 
 typedef struct bucket_set {
     GLOBAL stored_edge *edges;
-    GLOBAL u32 *fronts, *backs; /* counts, packed so that a team's claims are one trip to memory */
+    GLOBAL u32 *fronts, *backs; /* the counts of edges at each end */
     u32 room, stir;
 } bucket_set;
 
@@ -50,14 +50,14 @@ DEVICE u32 bucket_of(const bucket_set *buckets, u32 node)
 DEVICE bucket_set make_buckets(GLOBAL stored_edge *edges, GLOBAL u32 *cursors, u32 set, u32 room,
                                u32 stir)
 {
-    GLOBAL u32 *fronts = cursors + set % CURSOR_SETS * 2 * BUCKETS;
+    GLOBAL u32 *fronts = cursors + set % CURSOR_SETS * CURSOR_WORDS * BUCKETS;
     const bucket_set buckets = {edges, fronts, fronts + BUCKETS, room, stir};
     return buckets;
 }
 
 DEVICE u32 claim_back(const bucket_set *out, u32 near)
 {
-    return atomic_add_u32(out->backs + bucket_of(out, near), 1);
+    return atomic_add_u32(out->backs + bucket_of(out, near) * BACK_WORDS, 1);
 }
 
 DEVICE void write_back(const bucket_set *out, stored_edge edge, u32 from_back)
@@ -177,7 +177,7 @@ DEVICE void flush_rows(SHARED edge_rows *rows, const bucket_set *out, bool empti
         counts[i] = row < BUCKETS ? min(rows->fill[row], (u32)ROW_EDGES) : 0;
         const u32 rest = counts[i] % SECTOR_EDGES, whole = counts[i] - rest;
         fronts[i] = whole ? atomic_add_u32(out->fronts + row, whole) : 0;
-        backs[i] = empties && rest ? atomic_add_u32(out->backs + row, rest) : 0;
+        backs[i] = empties && rest ? atomic_add_u32(out->backs + row * BACK_WORDS, rest) : 0;
     }
     const u32 spilled = min(rows->spill_counts[team_index()], (u32)TEAM_SPILL_EDGES);
     if (team_lane() < spilled)

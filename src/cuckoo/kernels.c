@@ -69,9 +69,9 @@ static ws_status allocate(ws_worker *worker, engine_state *s)
             WS_TRY(ws_buffer_create(dev, &s->sides[i], s->fit.side_bytes));
     }
     WS_TRY(ws_buffer_create(dev, &s->live, s->fit.live_bytes));
-    WS_TRY(
-        ws_buffer_create(dev, &s->cursors,
-                         (CURSOR_SETS * 2 * sizeof(u32)) << worker->variant.value[CUCKOO_BUCKETS]));
+    WS_TRY(ws_buffer_create(dev, &s->cursors,
+                            (CURSOR_SETS * CURSOR_WORDS * sizeof(u32))
+                                << worker->variant.value[CUCKOO_BUCKETS]));
     return ws_buffer_create_mirrored(dev, &s->recovery, sizeof(recovery));
 }
 

@@ -28,7 +28,7 @@ DEVICE bucket_view view_bucket(GLOBAL cuckoo_report *report, const bucket_set *i
     bucket_view view;
     view.pairs = (const GLOBAL u32x4 *)(in->edges + (u64)bucket * in->room);
     view.front = in->fronts[bucket];
-    view.count = view.front + in->backs[bucket];
+    view.count = view.front + in->backs[bucket * BACK_WORDS];
     view.room = in->room;
     if (view.count > in->room && is_counted)
         atomic_add_u32(&report->overflows, 1);
@@ -188,7 +188,7 @@ void cuckoo_trim(GLOBAL stored_edge *edges_out, GLOBAL stored_edge *edges_in, GL
 
     if (keeps_books) {
         const bucket_set spare = make_buckets(edges_in, cursors, round.cursors_in + 2, 0, 0);
-        spare.fronts[bucket] = spare.backs[bucket] = 0;
+        spare.fronts[bucket] = spare.backs[bucket * BACK_WORDS] = 0;
         if (round.counted_as < COUNTED_ROUNDS)
             atomic_add_u64(&report->edges_before[round.counted_as], view.count);
     }

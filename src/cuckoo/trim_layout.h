@@ -13,6 +13,10 @@
 /* Three sets of buckets' counts take turns: a round reads one, fills the next and clears the third.
  */
 #define CURSOR_SETS 3
+/* The fronts' counts are packed, so that a team's claims for its rows are one trip to memory. Late
+ * rounds claim at the backs for every edge, and would queue if those did not have a sector each. */
+#define BACK_WORDS 8
+#define CURSOR_WORDS (1 + BACK_WORDS)
 
 /* Edges that find their row full wait for the flush in a list, of this many for each team. */
 #define TEAM_SPILL_EDGES 16

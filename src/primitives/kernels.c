@@ -25,7 +25,7 @@ bool ws_is_chained(const ws_queue *queue)
 }
 
 /* Far enough that the data has arrived, and near enough that it has not been pushed out again: an
- * H100 loses from about 12 MiB on. */
+ * H100 gains less at twice this. */
 u32 ws_tiles_ahead(const ws_queue *queue, u64 tile_bytes)
 {
     const u32 kib =
