@@ -41,7 +41,8 @@ WS_API void ws_search_set_autotune(ws_search *search, bool autotune);
 WS_API ws_status ws_search_set_time_limit(ws_search *search, double seconds);
 
 /* How much work a GPU is given at once, from 0.001 to 1 seconds; the default is 0.025. No launch is
- * meant to last longer, and a cancel takes at most twice as long. */
+ * meant to last longer, and a cancel takes at most twice as long. But a Cuckoo graph is never cut
+ * up. */
 WS_API ws_status ws_search_set_step_time(ws_search *search, double seconds);
 
 /* Searches the range, and returns when it is done or the find callback says to stop. A device that

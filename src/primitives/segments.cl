@@ -28,8 +28,8 @@ typedef struct loose_ends {
 
 typedef struct segments_space {
     item items[TILE_PLACES];
-    u32 heads[BLOCK /
-              4]; /* a byte for each thread, with a bit for each item that starts a segment */
+    /* A byte for each thread, with a bit for each of its items that starts a segment. */
+    u32 heads[BLOCK / 4];
     scan_space scan;
     u32 has_long_segment;
 } segments_space;
