@@ -86,6 +86,11 @@ def run_planted(target, workload, knobs, old, new):
     return run(target.backend, workload, knobs, old, new, program="planted", env=env)
 
 
+def printed(number):
+    """Equals the number as we print it, which is to six significant digits or more."""
+    return pytest.approx(number, rel=1e-5)
+
+
 def data_text(name):
     """A file of public known answers."""
     folder = os.environ.get("WARPSIFT_TEST_DATA")

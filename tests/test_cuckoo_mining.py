@@ -6,6 +6,7 @@ import re
 import urllib.request
 
 import pytest
+from harness import printed
 from mining import Miner
 from mock_cuckoo import MAX_U64, MockGrin, MockTari, proof_hash
 from mock_pool import PATIENCE, encode
@@ -75,13 +76,13 @@ class TestShares:
         (done,) = result.events("done")
         assert (done["unit"], done["rejected"]) == ("graphs/s", 0)
         assert done["cycles"] >= len(sent) >= done["accepted"] >= 6
-        assert done["fidelity"] == pytest.approx(42 * done["cycles"] / int(done["graphs"]))
+        assert done["fidelity"] == printed(42 * done["cycles"] / int(done["graphs"]))
         for part in (status, *status["devices"]):
-            assert part["fidelity"] == pytest.approx(42 * part["cycles"] / int(part["items"]))
+            assert part["fidelity"] == printed(42 * part["cycles"] / int(part["items"]))
         values = dict(line.rsplit(" ", 1) for line in metrics.splitlines() if line[0] != "#")
         ratio = 42 * int(values["warpsift_cycles_total"]) / int(values["warpsift_items_total"])
-        assert float(values["warpsift_fidelity_ratio"]) == pytest.approx(ratio)
-        assert float(values['warpsift_device_fidelity_ratio{device="0"}']) == pytest.approx(ratio)
+        assert float(values["warpsift_fidelity_ratio"]) == printed(ratio)
+        assert float(values['warpsift_device_fidelity_ratio{device="0"}']) == printed(ratio)
         assert float(values['warpsift_rate{unit="graphs/s"}']) > 0
 
     def test_nonces_on_both_sides_of_2_to_the_63_are_exact(self, serve, mine):

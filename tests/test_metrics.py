@@ -11,7 +11,7 @@ import subprocess
 import time
 
 import pytest
-from harness import BUILD, TIMEOUT, Target, finish, run
+from harness import BUILD, TIMEOUT, Target, finish, printed, run
 from headers import LITECOIN, expected, one_in
 from mining import Miner
 from mock_pool import MockPool
@@ -139,7 +139,7 @@ def test_a_miner_shows_its_pools_and_no_password(cpu):
             miner.stop().ok()
     first, second = status["pools"]
     assert (first["url"], first["state"], second["state"]) == (pool.url, "active", "standby")
-    assert first["difficulty"] == pytest.approx(pool.difficulty)
+    assert first["difficulty"] == printed(pool.difficulty)
     assert first["shares"] == status["shares"] == status["devices"][0]["shares"]
     assert 2 < metrics['pool_shares_total{pool="0",result="accepted"}'] <= len(pool.shares)
     assert metrics['pool_shares_total{pool="1",result="accepted"}'] == 0
