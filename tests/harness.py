@@ -91,12 +91,16 @@ def printed(number):
     return pytest.approx(number, rel=1e-5)
 
 
-def data_text(name):
-    """A file of public known answers."""
+def data_path(name):
+    """A file or folder of public known answers."""
     folder = os.environ.get("WARPSIFT_TEST_DATA")
     if not folder:
         pytest.skip("WARPSIFT_TEST_DATA names no folder of known answers")
-    return (Path(folder) / name).read_text()
+    return Path(folder) / name
+
+
+def data_text(name):
+    return data_path(name).read_text()
 
 
 def data_rows(name):

@@ -3,15 +3,13 @@
 import base64
 import hashlib
 import json
-import os
 import random
 import re
 import signal
 import struct
-from pathlib import Path
 
 import pytest
-from harness import finish, run
+from harness import data_text, finish, run
 
 import cuckoo
 
@@ -319,10 +317,7 @@ def test_edges_whose_ends_pair_off_must_still_be_one_cycle(variant, nonce, edges
 
 
 def published():
-    folder = os.environ.get("WARPSIFT_TEST_DATA")
-    if not folder:
-        pytest.skip("WARPSIFT_TEST_DATA names no folder of known answers")
-    return json.loads((Path(folder) / "cuckoo-proofs.json").read_text())
+    return json.loads(data_text("cuckoo-proofs.json"))
 
 
 def proof_args(proof):

@@ -1,14 +1,13 @@
 """spmv and Matrix Market files, against SciPy."""
 
 import gzip
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 from array_files import files_fixture  # noqa: F401
+from harness import data_path
 
 
 def market(text):
@@ -28,10 +27,7 @@ def check_product(files, path, dtype, on):
 
 
 def test_real_matrices_agree_with_scipy(files, backend):
-    folder = os.environ.get("WARPSIFT_TEST_DATA")
-    if not folder:
-        pytest.skip("WARPSIFT_TEST_DATA names no folder of known answers")
-    paths = sorted(Path(folder, "matrices").glob("*.mtx"))
+    paths = sorted(data_path("matrices").glob("*.mtx"))
     assert paths
     for path in paths:
         if b"complex" in path.read_bytes().splitlines()[0]:
