@@ -42,6 +42,8 @@ include(cmake/sources.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(ARGON2 REQUIRED IMPORTED_TARGET libargon2)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(PRIMESIEVE REQUIRED IMPORTED_TARGET primesieve)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
@@ -64,15 +66,24 @@ ws_add_kernels(core_objects primitives/reduce.cl primitives/scan.cl primitives/c
 set(core_parts $<TARGET_OBJECTS:core_objects>)
 set(core_needs Threads::Threads ${CMAKE_DL_LIBS})
 
-file(GLOB search_sources CONFIGURE_DEPENDS src/search/*.c src/hashes/*.c src/mersenne/*.c src/cuckoo/*.c)
-list(FILTER search_sources EXCLUDE REGEX "_lanes\\.c$")
-set(search_needs PkgConfig::SODIUM PkgConfig::GMP PkgConfig::PRIMESIEVE m)
+file(GLOB_RECURSE search_sources CONFIGURE_DEPENDS src/*.c)
+list(REMOVE_ITEM search_sources ${core_sources})
+file(GLOB_RECURSE lane_sources CONFIGURE_DEPENDS src/*_lanes.c)
+list(REMOVE_ITEM search_sources ${lane_sources})
+set(search_needs PkgConfig::SODIUM PkgConfig::CRYPTO PkgConfig::ARGON2 PkgConfig::GMP
+                 PkgConfig::PRIMESIEVE m)
 add_library(search_objects OBJECT ${search_sources})
 target_link_libraries(search_objects PRIVATE internal ${search_needs})
-ws_add_kernels(search_objects hashes/scrypt_pbkdf2.cl hashes/scrypt_romix.cl hashes/sha256d.cl
-               mersenne/factor.cl cuckoo/seed.cl cuckoo/trim.cl)
-ws_add_lanes(lane_parts hashes/scrypt_lanes.c hashes/sha256d_lanes.c mersenne/factor_lanes.c
-             cuckoo/hash_lanes.c cuckoo/trim_lanes.c)
+ws_add_kernels(
+  search_objects
+  cuckoo/seed.cl
+  cuckoo/trim.cl
+  hashes/scrypt_pbkdf2.cl
+  hashes/scrypt_romix.cl
+  hashes/sha256d.cl
+  mersenne/factor.cl
+)
+ws_add_lanes(lane_parts ${lane_sources})
 set(all_parts ${core_parts} $<TARGET_OBJECTS:search_objects> ${lane_parts})
 
 # Adds the static library `name`, and `name`-shared.

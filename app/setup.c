@@ -108,7 +108,8 @@ int setup_open(setup *s, const cli_args *args)
         !parse_devices(s->ids, &s->id_count, COUNT(s->ids), cli_value(args, "devices")) ||
         !parse_size(&s->memory_limit, "--memory", cli_value(args, "memory")) ||
         !parse_number(&s->threads, "--threads", cli_value(args, "threads"), 1, 1024) ||
-        !parse_number(&s->gap, "--lookup-gap", cli_value(args, "lookup-gap"), 1, 1024))
+        !parse_number(&s->gap, "--lookup-gap", cli_value(args, "lookup-gap"), 1, 1024) ||
+        !parse_number(&s->interleave, "--interleave", cli_value(args, "interleave"), 1, 8))
         return EXIT_USAGE;
     const int result = metrics_start(cli_value(args, "metrics-port"));
     if (result != EXIT_DONE)
@@ -156,13 +157,16 @@ ws_status setup_run(setup *s, ws_search *search)
 
 ws_status setup_apply(const setup *s, ws_search *search, const char *defaults)
 {
-    char threads[32] = "", gap[32] = "", knobs[1024];
-    if (s->threads)
-        snprintf(threads, sizeof threads, ",threads=%" PRIu64, s->threads);
-    if (s->gap)
-        snprintf(gap, sizeof gap, ",gap=%" PRIu64, s->gap);
-    snprintf(knobs, sizeof knobs, "%s%s%s,%s", defaults, threads, gap,
-             s->variant ? s->variant : "");
+    const struct {
+        const char *knob;
+        uint64_t value;
+    } options[] = {{"threads", s->threads}, {"gap", s->gap}, {"interleave", s->interleave}};
+    char given[128] = "", knobs[1024];
+    for (size_t i = 0, used = 0; i < COUNT(options); i++)
+        if (options[i].value)
+            used += (size_t)snprintf(given + used, sizeof given - used, ",%s=%" PRIu64,
+                                     options[i].knob, options[i].value);
+    snprintf(knobs, sizeof knobs, "%s%s,%s", defaults, given, s->variant ? s->variant : "");
     ws_search_set_memory_limit(search, s->memory_limit);
     ws_search_set_autotune(search, s->autotune);
     return ws_search_set_variant(search, knobs);

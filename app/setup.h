@@ -20,6 +20,8 @@
     {"memory", 0, "SIZE", "most scratch memory on each device, as 512M or 4G"}, \
     {knobs_name, 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
 #define GAP_OPTION {"lookup-gap", 'L', "N", "scrypt on a GPU keeps one table entry in N"}
+#define INTERLEAVE_OPTION \
+    {"interleave", 0, "N", "items that a thread works on at once: 1, 2, 4, 8, or 3 on the CPU"}
 #define AUTOTUNE_OPTION {"no-autotune", 0, NULL, "use untuned defaults, and never tune"}
 #define METRICS_OPTIONS \
     {"metrics-port", 0, "[ADDRESS:]PORT", "serve /metrics and /status over HTTP (on 127.0.0.1)"}
@@ -36,7 +38,7 @@ typedef struct setup {
     ws_backend backend;
     size_t ids[MAX_CHOSEN_DEVICES], id_count; /* of the devices that the user named */
     bool explained_choice;
-    uint64_t memory_limit, threads, gap;
+    uint64_t memory_limit, threads, gap, interleave;
     const char *variant;
     bool autotune;
 

@@ -13,11 +13,6 @@
 const workload_case every_workload[] = {
     {"scrypt", ""}, {"sha256d", ""}, {"factor", ""}, {"cuckoo", ""}, {0}};
 
-static bool is_factoring(const char *name)
-{
-    return strncasecmp(name, "factor", strlen("factor")) == 0;
-}
-
 /* Returns false after saying what is wrong. */
 static bool read_factor_job(ws_factor_job *job, const char *name)
 {
@@ -67,30 +62,41 @@ static const char *resolve_name(const survey *s, const char *name)
 
 static int create_cuckoo(survey *s, ws_search **search, const char *name)
 {
-    setup_name_work(&s->setup, name, GRAPH_UNIT);
     if (!parse_puzzle_name(&s->puzzle, name))
         return EXIT_USAGE;
     const ws_status status = ws_cuckoo_search_create(s->setup.ctx, search, &s->puzzle, NULL, NULL);
     return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
 }
 
-/* Returns an exit status. */
-static int create(survey *s, ws_search **search, const char *name)
+static int create_nonce(survey *s, ws_search **search, const char *name)
 {
-    s->earns_credit = is_factoring(name);
-    s->puzzle = (ws_cuckoo_puzzle){0};
-    s->setup.rate_scale = 1;
-    if (strncasecmp(name, "cuck", strlen("cuck")) == 0)
-        return create_cuckoo(s, search, name);
-    setup_name_work(&s->setup, name, s->earns_credit ? CREDIT_UNIT : "H/s");
-    if (s->earns_credit)
-        return create_factoring(s, search, name);
     ws_status status = ws_nonce_search_create(s->setup.ctx, search, name, NULL, NULL);
     if (status != WS_ERR_ARGUMENT)
         return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
-    log_error("%s; a workload may also be factor, factor:P:LO:HI, cuckoo or such as cuckaroo29",
-              ws_last_error(s->setup.ctx));
+    log_error("%s; --help lists the other workloads", ws_last_error(s->setup.ctx));
     return EXIT_USAGE;
+}
+
+/* The first row whose prefix begins a name takes it. */
+static const struct kind {
+    const char *prefix, *unit;
+    int (*create)(survey *s, ws_search **search, const char *name); /* gives an exit status */
+} kinds[] = {
+    {"cuck", GRAPH_UNIT, create_cuckoo},
+    {"factor", CREDIT_UNIT, create_factoring},
+    {"", "H/s", create_nonce},
+};
+
+static int create(survey *s, ws_search **search, const char *name)
+{
+    const struct kind *kind = kinds;
+    while (strncasecmp(name, kind->prefix, strlen(kind->prefix)) != 0)
+        kind++;
+    s->earns_credit = kind->create == create_factoring;
+    s->puzzle = (ws_cuckoo_puzzle){0};
+    s->setup.rate_scale = 1;
+    setup_name_work(&s->setup, name, kind->unit);
+    return kind->create(s, search, name);
 }
 
 static int visit_one(survey *s, const workload_case *which, bool for_real)

@@ -1,6 +1,6 @@
-# How the two special kinds of source are built. Paths are relative to src/.
+# How the two special kinds of source are built.
 
-# Kernels become strings named ws_cl_NAME.
+# Kernels, given by their paths under src/, become strings named ws_cl_NAME.
 function(ws_add_kernels target)
   file(GLOB_RECURSE includable CONFIGURE_DEPENDS src/*.cl src/*_core.h src/*_layout.h)
   foreach(kernel IN LISTS ARGN)
@@ -26,7 +26,6 @@ function(ws_add_lanes objects)
     set(avx2_flags -DLANE_BYTES=32 -mavx2 -mfma -mbmi2)
     set(avx512_flags -DLANE_BYTES=64 -mavx512f -mavx512vl -mavx512bw -mavx512dq -mfma -mbmi2)
   endif()
-  list(TRANSFORM ARGN PREPEND src/)
   set(all "")
   foreach(isa IN LISTS isas)
     add_library(lanes_${isa} OBJECT ${ARGN})

@@ -28,6 +28,8 @@ for group in "$@"; do
         need cmake has cmake
         need pkg-config has pkg-config
         need libsodium-dev has_library libsodium
+        need libssl-dev has_library libcrypto
+        need libargon2-dev has_library libargon2
         need libgmp-dev has_library gmp
         need libprimesieve-dev has_library primesieve
         need zlib1g-dev has_library zlib
@@ -38,7 +40,6 @@ for group in "$@"; do
         ;;
     check)
         need libcmocka-dev has_library cmocka
-        need libssl-dev has_library libcrypto
         need python3-pytest has_module pytest
         need python3-numpy tests_have numpy
         need python3-scipy tests_have scipy
@@ -48,6 +49,8 @@ for group in "$@"; do
         need ocl-icd-libopencl1 has_file '/usr/lib*/*/libOpenCL.so.1'
         need oclgrind has oclgrind
         need openssl has openssl
+        need hashcash has hashcash
+        need php-cli has php
         need python3-pytest-xdist has_module xdist
         # Not every release has it, so it is wanted only if apt may know it.
         is_unknown_to_apt litecoind || need litecoind has litecoind

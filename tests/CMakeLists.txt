@@ -1,6 +1,5 @@
 # The C tests and helpers. pytest runs them, with the tests of the command: see run.sh.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 file(GLOB tests CONFIGURE_DEPENDS c/test_*.c)

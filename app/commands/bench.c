@@ -55,6 +55,7 @@ static int run(const cli_args *args)
 static const cli_option options[] = {
     {"seconds", 0, "S", "how long to time each workload on each device (2)"},
     GAP_OPTION,
+    INTERLEAVE_OPTION,
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,
     METRICS_OPTIONS,

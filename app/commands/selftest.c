@@ -127,8 +127,8 @@ static int run(const cli_args *args)
     return result == EXIT_DEVICE_LOST ? EXIT_FAILED : result;
 }
 
-static const cli_option options[] = {
-    GAP_OPTION, DEVICE_OPTIONS, AUTOTUNE_OPTION, OUTPUT_OPTIONS, {0}};
+static const cli_option options[] = {GAP_OPTION,      INTERLEAVE_OPTION, DEVICE_OPTIONS,
+                                     AUTOTUNE_OPTION, OUTPUT_OPTIONS,    {0}};
 
 const cli_command selftest_command = {
     .name = "selftest",

@@ -44,6 +44,7 @@ static int run(const cli_args *args)
 static const cli_option options[] = {
     {"seconds", 0, "S", "the most time for each workload on each device (25)"},
     GAP_OPTION,
+    INTERLEAVE_OPTION,
     DEVICE_OPTIONS,
     METRICS_OPTIONS,
     OUTPUT_OPTIONS,

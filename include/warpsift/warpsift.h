@@ -6,6 +6,7 @@
 #include <warpsift/cuckoo.h>
 #include <warpsift/device.h>
 #include <warpsift/factor.h>
+#include <warpsift/hash.h>
 #include <warpsift/nonce.h>
 #include <warpsift/primitives.h>
 #include <warpsift/queue.h>

@@ -47,6 +47,7 @@ ws_status ws_worker_open(ws_worker *worker, const ws_workload *workload, const w
         .variant = *variant,
         .sized_for = UINT64_MAX,
         .report_bytes = workload->report_bytes,
+        .unit_room = workload->max_unit,
         .step_seconds = plan->dev->is_native ? NATIVE_STEP_SECONDS : plan->step_seconds,
         .random = (u64)(1e9 * ws_now()),
     };
@@ -252,7 +253,7 @@ ws_status ws_worker_drain(ws_worker *worker, ws_ledger *ledger, const void *job,
 {
     worker->ledger = ledger;
     worker->job = job;
-    worker->max_unit = worker->workload->max_unit;
+    worker->max_unit = worker->unit_room;
     pipeline p = {.worker = worker, .deadline = deadline};
     ws_status status = run_pipeline(&p);
 

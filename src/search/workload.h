@@ -54,6 +54,7 @@ typedef struct ws_worker {
     u64 memory_bytes;    /* that it took */
     u64 sized_for;       /* the longest range that it suits, if it was cut down for a short one */
     size_t report_bytes; /* if not the workload's */
+    u64 unit_room;       /* the longest unit that it can take, if less than the workload's */
     double pace;         /* items in a step: a low guess, which the loop then corrects */
 
     /* The loop's own. */
