@@ -3,6 +3,7 @@
 #   make                 build build/warpsift
 #   make run             a short real search; ARGS='...' runs any command instead
 #   make test            the tests that need no GPU; ARGS goes to pytest
+#   make test-all        those, and the repeats that are marked thorough
 #   make test-gpu        the same suite, and the full-size cases, on a GPU
 #   make lint            formatting, static analysis and types
 #   make bundle          build/bundle, which runs on a machine that has only a GPU driver
@@ -23,7 +24,7 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) >&2
 endef
 
-.PHONY: all run test test-gpu lint bundle install clean
+.PHONY: all run test test-all test-gpu lint bundle install clean
 .NOTPARALLEL:
 
 all:
@@ -35,6 +36,10 @@ run: all
 test:
 	$(call build,build check test,-DWS_TESTS=ON)
 	@tests/run.sh $(BUILD) $(ARGS)
+
+test-all:
+	$(call build,build check test,-DWS_TESTS=ON)
+	@tests/run.sh $(BUILD) --thorough $(ARGS)
 
 test-gpu:
 	$(call build,build check,-DWS_TESTS=ON)

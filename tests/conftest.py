@@ -1,5 +1,6 @@
 """One suite for every back end. Without --gpu it runs on each CPU instruction set and on PoCL.
-With --gpu it runs on CUDA and the GPU's OpenCL, adds the full-size cases, and fails on a skip."""
+With --gpu it runs on CUDA and the GPU's OpenCL, adds the full-size cases, and fails on a skip.
+The cases marked thorough need --thorough or --gpu."""
 
 import functools
 import glob
@@ -13,6 +14,7 @@ ISAS = ["avx512", "avx2", "baseline"] if platform.machine() == "x86_64" else ["b
 
 def pytest_addoption(parser):
     parser.addoption("--gpu", action="store_true")
+    parser.addoption("--thorough", action="store_true")
 
 
 def pytest_generate_tests(metafunc):
@@ -28,9 +30,18 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize(fixture, names, indirect=True)
 
 
+def is_thorough(item):
+    """A mark that names targets, as thorough("pocl"), applies only to the cases on those."""
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    targets = {params.get(fixture) for fixture in ("target", "backend", "kernels")}
+    return any(not mark.args or targets & set(mark.args) for mark in item.iter_markers("thorough"))
+
+
 def pytest_collection_modifyitems(config, items):
     unwanted = ["tooling", "pocl"] if config.getoption("--gpu") else ["full"]
     items[:] = [item for item in items if not any(map(item.get_closest_marker, unwanted))]
+    if not config.getoption("--gpu") and not config.getoption("--thorough"):
+        items[:] = [item for item in items if not is_thorough(item)]
 
 
 @pytest.hookimpl(hookwrapper=True)

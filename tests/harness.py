@@ -14,6 +14,11 @@ CACHE = Path(os.environ.get("WARPSIFT_TEST_CACHE", BUILD / "test-cache"))
 TIMEOUT = 300  # only against hangs: speed is for the benchmarks to judge
 
 
+def thorough(*values, on=()):
+    """One case of a parametrized test, with the mark of that name."""
+    return pytest.param(*values, marks=pytest.mark.thorough(*on))
+
+
 def environment(**changes):
     env = {key: value for key, value in os.environ.items() if not key.startswith("WARPSIFT_")}
     if "WARPSIFT_NVRTC" in os.environ:

@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 from cuckoo_solver import Graphs, run_trim, solve, survivors
 from factors import Job, search
-from harness import BUILD, ROOT, Target, run
+from harness import BUILD, ROOT, Target, run, thorough
 from primitives_program import check_the_order_check, run_primitives
 
 from cuckoo import ONE_NODE_SET, graph_of, trim, tromp_keys
@@ -20,13 +20,16 @@ pytestmark = pytest.mark.tooling
 
 OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
 
-# Between them these take every branch of the kernels' knobs. Oclgrind needs them tiny.
+# These reach every kernel, and with THOROUGH_CASES every branch of the knobs. Oclgrind needs them
+# tiny.
 CASES = [
     ("factor", "block=64,tile=1,depth=8,family=1,wide=1,interleave=1"),
-    ("factor", "block=32,tile=1,depth=8,family=2,interleave=1"),
     ("sha256d", "block=64,blocks=1"),
     ("scrypt:4", "block=64,gap=1"),
     ("scrypt:4", "block=64,gap=3,park=1,readonly=1"),
+]
+THOROUGH_CASES = [
+    ("factor", "block=32,tile=1,depth=8,family=2,interleave=1"),
     ("scrypt:4", "block=64,gap=2,park=0,blocks=8"),
 ]
 # What a GPU runs by default, and its other loops.
@@ -78,6 +81,8 @@ def oclgrind(tmp_path):
         "OCL_ICD_VENDORS": tmp_path / "oclgrind.icd",
         "OCLGRIND_DATA_RACES": 1,
         "OCLGRIND_CHECK_API": 1,
+        # It then runs blocks in order, which chained kernels need, and wastes no time on locks.
+        "OCLGRIND_NUM_THREADS": 1,
         "OCLGRIND_LOG": tmp_path / "log",
         "OCLGRIND_BUILD_OPTIONS": "-cl-opt-disable",
         "WARPSIFT_CACHE_DIR": tmp_path / "cache",
@@ -97,7 +102,7 @@ def run_optimised(oclgrind, *args, **env):
     return run_changed(oclgrind, *args, *rotation, OCLGRIND_BUILD_OPTIONS="", **env)
 
 
-@pytest.mark.parametrize(("workload", "knobs"), CASES)
+@pytest.mark.parametrize(("workload", "knobs"), CASES + [thorough(*c) for c in THOROUGH_CASES])
 def test_oclgrind_finds_nothing(oclgrind, tmp_path, workload, knobs):
     if workload.startswith("scrypt"):
         run_optimised(oclgrind, workload, knobs).ok()
@@ -149,7 +154,7 @@ def self_test_in_oclgrind(oclgrind, variant, *changes, **env):
     return run_changed(oclgrind, *args, OCLGRIND_BUILD_OPTIONS="", PLANTED_MEMORY="1M", **env)
 
 
-@pytest.mark.parametrize("variant", ["cuckaroo", "cuckatoo", "cuckaroom"])
+@pytest.mark.parametrize("variant", ["cuckaroo", thorough("cuckatoo"), "cuckaroom"])
 def test_oclgrind_finds_nothing_in_a_trimming(oclgrind, tmp_path, variant):
     """A lean round, one through rows, and with sides a late one. The rows overflow."""
     left = survivors(trim_in_oclgrind(oclgrind, variant, 3, knobs=f"{TINY_CUCKOO},fill=1000"))
@@ -209,8 +214,7 @@ SHORT_SPINE = ["GLOBAL u32 *column =", "if (block_index() >= 4) return; GLOBAL u
 @pytest.mark.parametrize(("knobs", "cases", "counts"), PRIMITIVE_CASES)
 def test_oclgrind_finds_nothing_in_the_primitives(oclgrind, tmp_path, knobs, cases, counts):
     changes = AS_ATOMICS + SHORT_SPINE * (cases == "two-bits")
-    # With one thread Oclgrind runs blocks in order, which chained kernels need.
-    run_primitives(oclgrind, knobs, cases, counts, *changes, OCLGRIND_NUM_THREADS=1).ok()
+    run_primitives(oclgrind, knobs, cases, counts, *changes).ok()
     assert (tmp_path / "log").read_text() == ""
 
 
@@ -246,7 +250,7 @@ def assert_launches(target, workload, knobs, arch):
     assert "tested 0" in result.out, result.err
 
 
-@pytest.mark.parametrize("arch", [75, 90, 120])
+@pytest.mark.parametrize("arch", [thorough(75), 90, thorough(120)])
 def test_every_kernel_compiles_for_nvidia(nvrtc, tmp_path, arch):
     for workload, knobs in GPU_CASES:
         assert_launches(nvrtc, workload, knobs, arch)
@@ -257,6 +261,13 @@ def test_every_kernel_compiles_for_nvidia(nvrtc, tmp_path, arch):
     assert "self-test failed: wrong edge" in result.err
     assert set((tmp_path / "log").read_text().split()) == {"cubin"}
     assert_covers_every_kernel(tmp_path / "dump")
+
+
+def test_the_dialect_compiles_for_the_oldest_nvidia(nvrtc, tmp_path):
+    """It has no asynchronous copies and no prefetch of a range, which a scan would use."""
+    result = run_primitives(nvrtc, GPU_PRIMITIVE_KNOBS[75], "scan", "100000", FAKE_CUDA_ARCH=75)
+    assert result.out == "scan 100000: wrong\n", result.err
+    assert set((tmp_path / "log").read_text().split()) == {"cubin"}
 
 
 def test_a_gpu_newer_than_nvrtc_gets_ptx(nvrtc, tmp_path):
@@ -296,10 +307,10 @@ def test_a_drivers_text_stays_text(nvrtc):
 
 @pytest.fixture
 def sources(oclgrind, tmp_path):
-    """The text of every program that CASES builds, Cuckoo's and the primitives'. It is dumped
+    """The text of every program that the cases build, Cuckoo's and the primitives'. It is dumped
     before the change, which spares running it."""
     no_launch = ["reqd_work_group_size(threads, 1, 1)", "reqd_work_group_size(1, 2, 1)"]
-    for case in CASES:
+    for case in CASES + THOROUGH_CASES:
         assert run_changed(oclgrind, *case, *no_launch, WARPSIFT_DUMP_KERNELS=tmp_path).status == 1
     dump = {"WARPSIFT_DUMP_KERNELS": tmp_path}
     assert run_trim(oclgrind, "cuckatoo", 10, 1, "", *no_launch, **dump).status == 1
@@ -313,7 +324,11 @@ def sources(oclgrind, tmp_path):
     return tmp_path
 
 
-def test_the_cases_reach_every_kernel_and_compile_for_amd(sources):
+@pytest.mark.parametrize(
+    ("chip", "level"),  # waves of 64 and of 32
+    [("gfx90a", "-O0"), thorough("gfx90a", "-O2"), thorough("gfx1030", "-O2")],
+)
+def test_the_cases_reach_every_kernel_and_compile_for_amd(sources, chip, level):
     assert_covers_every_kernel(sources)
     if not shutil.which("clang"):
         pytest.skip("clang is not installed")
@@ -322,9 +337,8 @@ def test_the_cases_reach_every_kernel_and_compile_for_amd(sources):
     flags += ["-Wno-constant-logical-operand", "-Wno-tautological-compare"]
     for source in sources.glob("*.cl"):
         text = source.read_text().replace("#define IS_GPU 0", "#define IS_GPU 1")
-        for chip in ("gfx90a", "gfx1030"):  # waves of 64 and of 32
-            command = ["clang", *flags, f"-mcpu={chip}", "-O2", "-S", "-o", "-", "-"]
-            assert "s_endpgm" in subprocess.check_output(command, input=text, text=True)
+        command = ["clang", *flags, f"-mcpu={chip}", level, "-S", "-o", "-", "-"]
+        assert "s_endpgm" in subprocess.check_output(command, input=text, text=True)
 
 
 @pytest.mark.parametrize(("compiler", "language"), [("cc", ["-std=c99"]), ("c++", ["-x", "c++"])])
