@@ -15,7 +15,6 @@ typedef struct ws_hash_job {
     ws_hash_params params;            /* digest_bytes is set for every algorithm */
     const ws_bytes *messages, *salts; /* NULL in a practice job, which makes up its own */
     u8 *digests;                      /* likewise, and then they are not kept */
-    u64 count;
 } ws_hash_job;
 
 /* A family of algorithms that share their engines. */
@@ -32,6 +31,9 @@ typedef struct ws_hash_family {
 
 extern const ws_hash_family ws_digest_family, ws_scrypt_family, ws_argon2_family;
 
+/* NULL if there is no such algorithm. */
+const ws_hash_family *ws_hash_family_of(ws_hash_algorithm algorithm);
+
 ws_bytes ws_hash_message(const ws_hash_job *job, u64 item);
 ws_bytes ws_hash_salt(const ws_hash_job *job, u64 item);
 
@@ -42,6 +44,7 @@ ws_span ws_hash_domain(const void *job);
 ws_shape ws_hash_shape(const void *job);
 void ws_hash_make_practice(void *job);
 ws_status ws_hash_check(ws_worker *worker, const void *job);
+ws_foresee ws_hash_foresee;
 ws_status ws_hash_verify(ws_worker *worker, ws_unit *unit);
 
 /* Nothing is ever found, so nothing is delivered: verify stores the digests. */
@@ -50,7 +53,7 @@ ws_status ws_hash_verify(ws_worker *worker, ws_unit *unit);
         .kernel_engine = (kernels), .native_engine = (native), .job_bytes = sizeof(ws_hash_job), \
         .find_bytes = sizeof(u64), .max_unit = UINT32_MAX, .domain = ws_hash_domain,             \
         .shape = ws_hash_shape, .make_practice = ws_hash_make_practice, .check = ws_hash_check,  \
-        .has_one_check = true, .verify = ws_hash_verify,                                         \
+        .has_one_check = true, .foresee = ws_hash_foresee, .verify = ws_hash_verify,             \
     }
 
 #endif

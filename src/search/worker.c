@@ -3,6 +3,7 @@
  * step_seconds, which bounds how late a stop can be on a device of any speed. */
 #include "search/worker.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,8 +15,9 @@ static const double NATIVE_STEP_SECONDS = 0.08;
 /* Once the pace is about right it grows gently, since a step that was timed late makes the next
  * look short. */
 static const double MAX_PACE_GROWTH = 4, MAX_SETTLED_GROWTH = 1.25;
-/* Every unit is spot-checked, so units grow until that takes this share of a host core. */
-static const double CHECK_SHARE = 0.01, MAX_UNIT_SECONDS = 30;
+/* Every unit is spot-checked, so units grow until that takes this share of a host core. A forecast
+ * holds nothing up, and may take more. */
+static const double CHECK_SHARE = 0.01, FORECAST_SHARE = 0.1, MAX_UNIT_SECONDS = 30;
 /* How long verified finds may wait while the rest of their unit is being verified. */
 static const double COMMIT_SECONDS = 0.05;
 
@@ -101,6 +103,7 @@ static void abandon(ws_worker *worker, ws_unit *unit)
 {
     ws_ledger_give_back(worker->ledger, unit->span);
     ws_blob_free(&unit->finds);
+    ws_forecast_free(&unit->forecast);
     unit->span.begin = unit->span.end;
 }
 
@@ -149,10 +152,11 @@ typedef struct pipeline {
     double idle_since;
 } pipeline;
 
-static u64 unit_items(const ws_worker *worker)
+static u64 unit_items(const ws_worker *worker, double deadline)
 {
-    double seconds = worker->check_seconds / CHECK_SHARE;
-    double steps = (seconds < MAX_UNIT_SECONDS ? seconds : MAX_UNIT_SECONDS) / worker->step_seconds;
+    const double most =
+        deadline > 0 ? fmin(deadline - ws_now(), MAX_UNIT_SECONDS) : MAX_UNIT_SECONDS;
+    double steps = fmin(worker->unit_seconds, most) / worker->step_seconds;
     double items = steps > 1 ? steps * worker->pace : worker->pace;
     u64 grains = ws_max(1, (u64)(items / (double)worker->grain + 0.5));
     return ws_min(grains * worker->grain, worker->max_unit);
@@ -166,7 +170,7 @@ static ws_status begin_unit(pipeline *p)
                    !ws_ledger_has_gap(worker->ledger);
     bool is_idle = p->steps_queued == p->steps_done;
     ws_span span;
-    if (is_late || !ws_ledger_deal(worker->ledger, &span, unit_items(worker), is_idle))
+    if (is_late || !ws_ledger_deal(worker->ledger, &span, unit_items(worker, p->deadline), is_idle))
         return WS_OK;
     size_t slot = p->units_begun++ % 2;
     u64 offset = ws_random(&worker->random) % ws_span_items(span);
@@ -176,6 +180,9 @@ static ws_status begin_unit(pipeline *p)
         .probe = worker->probe_last ? span.end - 1 : span.begin + offset,
         .report = &worker->reports[slot],
     };
+    if (worker->workload->foresee)
+        ws_forecast_start(&p->current->forecast, worker->workload->foresee, worker->job,
+                          p->current->probe);
     return ws_buffer_zero(worker->dev, p->current->report, WS_REPORT_COUNTER_BYTES);
 }
 
@@ -224,9 +231,12 @@ static ws_status finish_step(pipeline *p)
         const u64 begin = unit->span.begin;
         const double start = ws_thread_seconds();
         unit->committed_at = p->idle_since;
+        WS_TRY(ws_forecast_await(&worker->dev->error, &unit->forecast));
         WS_TRY(worker->workload->verify(worker, unit));
         if (unit->span.begin == begin && unit->finds.bytes == 0)
-            worker->check_seconds = ws_thread_seconds() - start;
+            worker->unit_seconds = (ws_thread_seconds() - start) / CHECK_SHARE +
+                                   unit->forecast.seconds / FORECAST_SHARE;
+        ws_forecast_free(&unit->forecast);
         commit(worker, unit, unit->span.end);
     }
     return WS_OK;
@@ -289,7 +299,7 @@ static ws_status run_alone(ws_worker *worker, ws_blob *finds, u64 *items, const 
 ws_status ws_worker_search(ws_worker *worker, ws_blob *finds, const void *job, ws_span range)
 {
     /* The job may be much lighter than the real one, so what it teaches about pace is dropped. */
-    const double pace = worker->pace, check_seconds = worker->check_seconds;
+    const double pace = worker->pace, unit_seconds = worker->unit_seconds;
     const u64 steps_near_pace = worker->steps_near_pace;
     u64 items;
     worker->probe_last = true;
@@ -297,7 +307,7 @@ ws_status ws_worker_search(ws_worker *worker, ws_blob *finds, const void *job, w
     worker->probe_last = false;
     worker->pace = pace;
     worker->steps_near_pace = steps_near_pace;
-    worker->check_seconds = check_seconds;
+    worker->unit_seconds = unit_seconds;
     return status;
 }
 

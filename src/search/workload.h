@@ -13,6 +13,7 @@
 
 #include "device/device.h"
 #include "device/variant.h"
+#include "search/forecast.h"
 #include "search/ledger.h"
 
 /* A report opens with this much for counters, which start at zero. */
@@ -33,6 +34,7 @@ typedef struct ws_unit {
     ws_span span;
     u64 probe; /* an item in the span, unforeseeable, whose result the device must report */
     ws_buffer *report;
+    ws_forecast forecast; /* for verify, if the workload foresees */
 
     u64 launched; /* for the engine: items queued so far. The unit is whole when all are. */
     u64 phase;    /* for the engine, starting at 0 */
@@ -62,8 +64,8 @@ typedef struct ws_worker {
     ws_buffer reports[2];
     u64 max_unit, random, steps_near_pace;
     double step_seconds;
-    double passed_at;     /* its last self-test; 0 before the first */
-    double check_seconds; /* that the host took over the last unit with no finds */
+    double passed_at;    /* its last self-test; 0 before the first */
+    double unit_seconds; /* that a unit should last, for what its checks cost the host */
     bool probe_last;
 } ws_worker;
 
@@ -105,6 +107,8 @@ typedef struct ws_workload {
     ws_status (*check)(ws_worker *worker, const void *job);
     /* Those answers are the same for every job of a shape, so a new job needs no new check. */
     bool has_one_check;
+    /* Recomputes a unit's probe ahead of verify; see forecast.h. May be NULL. */
+    ws_foresee *foresee;
     /* Checks a unit's report (in unit->report->mirror) with independent code, and passes each true
      * find to ws_unit_accept, in rising order, once the counts and the probe have held. */
     ws_status (*verify)(ws_worker *worker, ws_unit *unit);
