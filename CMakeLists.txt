@@ -81,6 +81,7 @@ ws_add_kernels(
   hashes/scrypt_pbkdf2.cl
   hashes/scrypt_romix.cl
   hashes/sha256d.cl
+  hashes/stamp.cl
   mersenne/factor.cl
 )
 ws_add_lanes(lane_parts ${lane_sources})

@@ -10,8 +10,8 @@
 #include "report/board.h"
 #include "report/log.h"
 
-const workload_case every_workload[] = {
-    {"scrypt", ""}, {"sha256d", ""}, {"factor", ""}, {"cuckoo", ""}, {0}};
+const workload_case every_workload[] = {{"scrypt", ""}, {"sha256d", ""}, {"stamp", ""},
+                                        {"factor", ""}, {"cuckoo", ""},  {0}};
 
 /* Returns false after saying what is wrong. */
 static bool read_factor_job(ws_factor_job *job, const char *name)
@@ -77,6 +77,18 @@ static int create_nonce(survey *s, ws_search **search, const char *name)
     return EXIT_USAGE;
 }
 
+static int create_stamp(survey *s, ws_search **search, const char *name)
+{
+    static const char *const names[] = {
+        [WS_MD5] = "stamp:md5", [WS_SHA1] = "stamp:sha1", [WS_SHA256] = "stamp:sha256", NULL};
+    size_t algorithm = WS_SHA1;
+    if (strcasecmp(name, "stamp") != 0 && !parse_choice(&algorithm, "the workload", name, names))
+        return EXIT_USAGE;
+    const ws_status status =
+        ws_stamp_search_create(s->setup.ctx, search, (ws_hash_algorithm)algorithm, NULL, NULL);
+    return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
+}
+
 /* The first row whose prefix begins a name takes it. */
 static const struct kind {
     const char *prefix, *unit;
@@ -84,6 +96,7 @@ static const struct kind {
 } kinds[] = {
     {"cuck", GRAPH_UNIT, create_cuckoo},
     {"factor", CREDIT_UNIT, create_factoring},
+    {"stamp", "H/s", create_stamp},
     {"", "H/s", create_nonce},
 };
 

@@ -4,8 +4,9 @@
 
 #include "setup.h"
 
-#define WORKLOAD_NAMES                                                                          \
-    "scrypt, scrypt:N, sha256d, factor, factor:P:LO:HI, cuckoo,\nor a Cuckoo variant with its " \
+#define WORKLOAD_NAMES                                                                       \
+    "scrypt, scrypt:N, sha256d, factor, factor:P:LO:HI, cuckoo,\nstamp:md5, stamp:sha1 (or " \
+    "stamp), stamp:sha256,\nor a Cuckoo variant with its "                                   \
     "edge bits, as cuckatoo32"
 
 typedef struct workload_case {

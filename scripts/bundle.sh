@@ -8,7 +8,7 @@ bundle=$build/bundle
 rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,scripts,tests}
 
-programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/{find_factors,gmp_loop})
+programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/{find_factors,find_stamps,gmp_loop})
 programs+=("$build"/{trim_cuckoo,repeat_cuckoo,run_primitives,show_mine_config,primitives_tour,user_operator})
 cp "${programs[@]}" "$bundle"
 cp -r bench docs examples README.md LICENSE "$bundle"

@@ -10,7 +10,7 @@ foreach(source IN LISTS tests)
                                         PkgConfig::GMP m)
 endforeach()
 
-foreach(name planted run_primitives find_factors trim_cuckoo repeat_cuckoo show_mine_config)
+foreach(name planted run_primitives find_factors find_stamps trim_cuckoo repeat_cuckoo show_mine_config)
   add_executable(${name} support/${name}.c)
   target_link_libraries(${name} PRIVATE app internal)
 endforeach()

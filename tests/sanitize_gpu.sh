@@ -8,6 +8,7 @@ cases=(
     "factor --variant family=1"
     "factor --variant family=2,wide=1,blocks=32,block=32,tile=2,depth=15"
     "sha256d --variant blocks=1"
+    "stamp:md5 stamp:sha1 stamp:sha256 --variant warps=2,interleave=2"
     "scrypt:8 --memory 3M --variant block=768,gap=1"
     "scrypt:8 --memory 2M --variant block=768,gap=3"
     "scrypt:8 --memory 1M --variant block=64,blocks=32,gap=3,park=0,readonly=1"

@@ -25,6 +25,7 @@ OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
 CASES = [
     ("factor", "block=64,tile=1,depth=8,family=1,wide=1,interleave=1"),
     ("sha256d", "block=64,blocks=1"),
+    ("stamp:md5", "block=32,blocks=1"),
     ("scrypt:4", "block=64,gap=1"),
     ("scrypt:4", "block=64,gap=3,park=1,readonly=1"),
 ]
@@ -37,6 +38,7 @@ GPU_CASES = [
     ("factor", "family=1"),
     ("factor", "family=2"),
     ("sha256d", ""),
+    ("stamp:md5", "interleave=2"),
     ("scrypt", "gap=1"),
     ("scrypt", "gap=4"),
     ("scrypt", "block=128,gap=32,park=0"),

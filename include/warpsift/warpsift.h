@@ -11,5 +11,6 @@
 #include <warpsift/primitives.h>
 #include <warpsift/queue.h>
 #include <warpsift/search.h>
+#include <warpsift/stamp.h>
 
 #endif

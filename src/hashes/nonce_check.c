@@ -70,9 +70,8 @@ static int compare_nonces(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Sorts the records, and finds the probe's. */
-static ws_status inspect(ws_error *error, const nonce_record **probe, nonce_report *report,
-                         const ws_unit *unit)
+ws_status ws_nonce_inspect(ws_error *error, const nonce_record **probe, nonce_report *report,
+                           const ws_unit *unit)
 {
     nonce_record *records = report->records;
     qsort(records, report->record_count, sizeof *records, compare_nonces);
@@ -105,7 +104,7 @@ ws_status ws_nonce_verify(ws_worker *worker, ws_unit *unit)
 
     const nonce_record *probe;
     ws_nonce_find probed, find;
-    WS_TRY(inspect(error, &probe, report, unit));
+    WS_TRY(ws_nonce_inspect(error, &probe, report, unit));
     WS_TRY(confirm(worker, &probed, probe));
     for (const nonce_record *r = report->records; r < report->records + report->record_count; r++) {
         if (r == probe)

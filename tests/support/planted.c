@@ -22,6 +22,9 @@ static ws_status create(ws_context *ctx, ws_search **search, const char *workloa
     for (const char *name; (name = ws_cuckoo_variant_name(puzzle.variant)); puzzle.variant++)
         if (strlen(name) == letters && strncmp(name, workload, letters) == 0)
             return ws_cuckoo_search_create(ctx, search, &puzzle, NULL, NULL);
+    for (ws_hash_algorithm hash = WS_MD5; hash <= WS_SHA256; hash++)
+        if (strncmp(workload, "stamp:", 6) == 0 && strcmp(workload + 6, ws_hash_name(hash)) == 0)
+            return ws_stamp_search_create(ctx, search, hash, NULL, NULL);
     return strcmp(workload, "factor") == 0
                ? ws_factor_search_create(ctx, search, NULL, NULL)
                : ws_nonce_search_create(ctx, search, workload, NULL, NULL);
