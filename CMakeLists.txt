@@ -78,6 +78,7 @@ ws_add_kernels(
   search_objects
   cuckoo/seed.cl
   cuckoo/trim.cl
+  hashes/digest.cl
   hashes/scrypt_pbkdf2.cl
   hashes/scrypt_romix.cl
   hashes/sha256d.cl

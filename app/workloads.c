@@ -7,6 +7,7 @@
 #include "cli/values.h"
 #include "cycles/notation.h"
 #include "factoring/job.h"
+#include "hashing/params.h"
 #include "report/board.h"
 #include "report/log.h"
 
@@ -68,6 +69,15 @@ static int create_cuckoo(survey *s, ws_search **search, const char *name)
     return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
 }
 
+static int create_hash(survey *s, ws_search **search, const char *name)
+{
+    ws_hash_params params;
+    if (!parse_hash_name(&params, name + (strncasecmp(name, "hash:", 5) == 0 ? 5 : 0)))
+        return EXIT_USAGE;
+    const ws_status status = ws_hash_search_create(s->setup.ctx, search, &params);
+    return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
+}
+
 static int create_nonce(survey *s, ws_search **search, const char *name)
 {
     ws_status status = ws_nonce_search_create(s->setup.ctx, search, name, NULL, NULL);
@@ -97,6 +107,8 @@ static const struct kind {
     {"cuck", GRAPH_UNIT, create_cuckoo},
     {"factor", CREDIT_UNIT, create_factoring},
     {"stamp", "H/s", create_stamp},
+    {"hash:", "H/s", create_hash},
+    {"argon2", "H/s", create_hash},
     {"", "H/s", create_nonce},
 };
 

@@ -11,7 +11,9 @@
 #define MAX_MESSAGES ((u64)1 << 48)
 
 static const ws_hash_family *const families[WS_ARGON2ID + 1] = {
-    NULL,
+    [WS_MD5] = &ws_digest_family,
+    [WS_SHA1] = &ws_digest_family,
+    [WS_SHA256] = &ws_digest_family,
 };
 
 const ws_hash_family *ws_hash_family_of(ws_hash_algorithm algorithm)

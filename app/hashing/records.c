@@ -1,0 +1,112 @@
+#include "hashing/records.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "formats/decimal.h"
+#include "hashing/params.h"
+#include "replacement.h"
+#include "report/log.h"
+
+#define BLOCK_BYTES ((size_t)1 << 18)
+/* All of a line but its salt and digest, which take 4 characters a byte at most. */
+#define MAX_FRAME_BYTES 256
+
+bool records_open(records *out, const ws_hash_params *params, size_t salt_bytes, bool json)
+{
+    *out = (records){
+        .algorithm = params->algorithm,
+        .digest_bytes = ws_hash_digest_bytes(params),
+        .json = json,
+        .shares_terminal = isatty(STDOUT_FILENO),
+    };
+    snprintf(out->phc_start, sizeof out->phc_start,
+             "$%s$v=%" PRIu32 "$m=%" PRIu32 ",t=%" PRIu32 ",p=%" PRIu32 "$",
+             ws_hash_name(params->algorithm), params->argon2.version, params->argon2.memory_kib,
+             params->argon2.passes, params->argon2.lanes);
+    out->block = malloc(BLOCK_BYTES + MAX_FRAME_BYTES + 4 * (salt_bytes + out->digest_bytes));
+    return out->block != NULL;
+}
+
+void records_close(records *out)
+{
+    free(out->block);
+}
+
+static inline char hex_digit(uint8_t nibble)
+{
+    return (char)(nibble + (nibble > 9 ? 'a' - 10 : '0'));
+}
+
+/* With no table, so that compilers do 16 bytes at a time. */
+static inline char *put_hex(char *restrict to, ws_bytes from)
+{
+    const uint8_t *restrict bytes = from.data;
+    for (size_t i = 0; i < from.bytes; i++) {
+        to[2 * i] = hex_digit(bytes[i] >> 4);
+        to[2 * i + 1] = hex_digit(bytes[i] & 15);
+    }
+    return to + 2 * from.bytes;
+}
+
+static char *put_base64(char *to, ws_bytes from)
+{
+    const int variant = sodium_base64_VARIANT_ORIGINAL_NO_PADDING;
+    const size_t room = sodium_base64_encoded_len(from.bytes, variant);
+    return sodium_bin2base64(to, room, from.data, from.bytes, variant) + room - 1;
+}
+
+static char *put_phc(char *to, const records *out, ws_bytes salt, ws_bytes digest)
+{
+    to = put_base64(stpcpy(to, out->phc_start), salt);
+    *to++ = '$';
+    return put_base64(to, digest);
+}
+
+static char *put_json(char *to, const records *out, const batch *b, size_t i, ws_bytes digest)
+{
+    to = decimal_write(stpcpy(to, "{\"event\":\"hash\",\"line\":"), b->first_line + i, WS_U64);
+    if (b->salts) {
+        to = stpcpy(put_hex(stpcpy(to, ",\"salt\":\""), b->salts[i]), "\"");
+        if (is_argon2(out->algorithm))
+            to = stpcpy(put_phc(stpcpy(to, ",\"phc\":\""), out, b->salts[i], digest), "\"");
+    }
+    return stpcpy(put_hex(stpcpy(to, ",\"digest\":\""), digest), "\"}");
+}
+
+static char *put_record(char *to, const records *out, const batch *b, size_t i)
+{
+    const ws_bytes digest = {b->digests + i * out->digest_bytes, out->digest_bytes};
+    if (out->json)
+        return put_json(to, out, b, i, digest);
+    if (b->salts && is_argon2(out->algorithm))
+        return put_phc(to, out, b->salts[i], digest);
+    if (b->salts) {
+        to = put_hex(to, b->salts[i]);
+        *to++ = ':';
+    }
+    return put_hex(to, digest);
+}
+
+size_t records_write(const records *out, const batch *b, size_t first, size_t end)
+{
+    char *to = out->block;
+    size_t i = first;
+    for (; i < end && to < out->block + BLOCK_BYTES; i++) {
+        to = put_record(to, out, b, i);
+        *to++ = '\n';
+    }
+    if (out->shares_terminal)
+        log_hold();
+    const bool is_written = write_all(STDOUT_FILENO, out->block, (size_t)(to - out->block));
+    const int error = errno;
+    if (out->shares_terminal)
+        log_release();
+    errno = error;
+    return is_written ? i - first : 0;
+}
