@@ -11,8 +11,13 @@
 #include "report/board.h"
 #include "report/log.h"
 
-const workload_case every_workload[] = {{"scrypt", ""}, {"sha256d", ""}, {"stamp", ""},
-                                        {"factor", ""}, {"cuckoo", ""},  {0}};
+const workload_case every_workload[] = {{"scrypt", ""},
+                                        {"sha256d", ""},
+                                        {"hash:sha256", ""},
+                                        {"stamp", ""},
+                                        {"factor", ""},
+                                        {"cuckoo", ""},
+                                        {0}};
 
 /* Returns false after saying what is wrong. */
 static bool read_factor_job(ws_factor_job *job, const char *name)
@@ -104,12 +109,9 @@ static const struct kind {
     const char *prefix, *unit;
     int (*create)(survey *s, ws_search **search, const char *name); /* gives an exit status */
 } kinds[] = {
-    {"cuck", GRAPH_UNIT, create_cuckoo},
-    {"factor", CREDIT_UNIT, create_factoring},
-    {"stamp", "H/s", create_stamp},
-    {"hash:", "H/s", create_hash},
-    {"argon2", "H/s", create_hash},
-    {"", "H/s", create_nonce},
+    {"cuck", GRAPH_UNIT, create_cuckoo}, {"factor", CREDIT_UNIT, create_factoring},
+    {"stamp", "H/s", create_stamp},      {"hash:", "H/s", create_hash},
+    {"argon2", "H/s", create_hash},      {"", "H/s", create_nonce},
 };
 
 static int create(survey *s, ws_search **search, const char *name)

@@ -7,6 +7,9 @@ run_primitives=$(dirname "$warpsift")/run_primitives
 cases=(
     "factor --variant family=1"
     "factor --variant family=2,wide=1,blocks=32,block=32,tile=2,depth=15"
+    "hash:md5 --variant interleave=8,warps=1,block=32"
+    "hash:sha1 --memory 20K --variant interleave=2,piece=1"
+    "hash:sha256"
     "sha256d --variant blocks=1"
     "stamp:md5 stamp:sha1 stamp:sha256 --variant warps=2,interleave=2"
     "scrypt:8 --memory 3M --variant block=768,gap=1"
