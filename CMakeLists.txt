@@ -29,7 +29,7 @@ add_compile_options(
   -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
   $<$<BOOL:${WS_WERROR}>:-Werror>)
 if(WS_SANITIZE)
-  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all
+  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -DWS_COMPACT_LANES)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -131,4 +131,15 @@ if(WS_TESTS OR WS_FUZZ)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+# With sanitizers, optimising trebles the time to compile, and only arithmetic earns that back.
+if(WS_SANITIZE)
+  file(GLOB_RECURSE plumbing app/*.c src/device/*.c src/*kernels.c)
+  set_property(SOURCE ${plumbing} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
+# These parse nothing, and the fuzzer's counters would slow every test.
+if(WS_FUZZ)
+  file(GLOB arithmetic src/*/native*.c src/*/*_native.c src/mersenne/*.c src/cuckoo/cycles.c)
+  set_property(SOURCE ${arithmetic} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 endif()

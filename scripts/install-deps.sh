@@ -59,6 +59,7 @@ for group in "$@"; do
         need git has git
         need clang has clang
         need libclang-rt-dev has_file '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer*'
+        need lld has ld.lld
         need clang-format has clang-format
         need clang-tidy has clang-tidy
         need shellcheck has shellcheck

@@ -26,6 +26,6 @@ files 'bench/*.py' | xargs -r "$tools/bin/mypy" --strict --cache-dir "$build/myp
 
 echo "clang-tidy"
 # The analyser never finishes a loop over text; at its default of 225000 steps for each function, it
-# spends most of its time going round those.
-files '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p "$build" \
+# spends most of its time going round those. It is nice so that in CI it fills the tests' idle moments.
+files '*.c' | xargs -P "$(nproc)" -n 4 nice -n 19 clang-tidy --quiet -p "$build" \
     --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=20000} 2> >(grep -v ' generated\.$' >&2)

@@ -1,6 +1,9 @@
 # The C tests and helpers. pytest runs them, with the tests of the command: see run.sh.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(WS_SANITIZE) # three times as quick to compile
+  add_compile_options(-O0)
+endif()
 
 file(GLOB tests CONFIGURE_DEPENDS c/test_*.c)
 foreach(source IN LISTS tests)
@@ -8,6 +11,9 @@ foreach(source IN LISTS tests)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE app internal PkgConfig::CMOCKA PkgConfig::CRYPTO
                                         PkgConfig::GMP m)
+  if(WS_FUZZ) # its counters would only slow them
+    target_compile_options(${name} PRIVATE -fno-sanitize=fuzzer-no-link)
+  endif()
 endforeach()
 
 foreach(name planted run_primitives find_factors find_stamps trim_cuckoo repeat_cuckoo show_mine_config)
@@ -32,6 +38,7 @@ foreach(source IN LISTS fuzzers)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(${name} OBJECT "${source}")
+    target_compile_options(${name} PRIVATE -O0)
   endif()
   target_link_libraries(${name} PRIVATE app internal)
 endforeach()

@@ -1,6 +1,7 @@
 """One suite for every back end. Without --gpu it runs on each CPU instruction set and on PoCL.
 With --gpu it runs on CUDA and the GPU's OpenCL, adds the full-size cases, and fails on a skip.
-The cases marked thorough need --thorough or --gpu."""
+The cases marked thorough need --thorough or --gpu. With --sanitized it keeps to the cases that show
+ASan and UBSan something new."""
 
 import functools
 import glob
@@ -15,13 +16,16 @@ ISAS = ["avx512", "avx2", "baseline"] if platform.machine() == "x86_64" else ["b
 def pytest_addoption(parser):
     parser.addoption("--gpu", action="store_true")
     parser.addoption("--thorough", action="store_true")
+    parser.addoption("--sanitized", action="store_true")
 
 
 def pytest_generate_tests(metafunc):
     gpu = metafunc.config.getoption("--gpu")
     kernels = ["cuda", "opencl"] if gpu else ["pocl"]
+    # Sanitizers watch the widest and the narrowest vectors.
+    isas = [isa for isa in ISAS if isa != "avx2" or not metafunc.config.getoption("--sanitized")]
     choices = {
-        "target": kernels + ([] if gpu else ISAS),
+        "target": kernels + ([] if gpu else isas),
         "backend": kernels + ([] if gpu else ["cpu"]),
         "kernels": kernels,
     }
@@ -30,18 +34,20 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize(fixture, names, indirect=True)
 
 
-def is_thorough(item):
+def is_marked(item, name):
     """A mark that names targets, as thorough("pocl"), applies only to the cases on those."""
     params = item.callspec.params if hasattr(item, "callspec") else {}
     targets = {params.get(fixture) for fixture in ("target", "backend", "kernels")}
-    return any(not mark.args or targets & set(mark.args) for mark in item.iter_markers("thorough"))
+    return any(not mark.args or targets & set(mark.args) for mark in item.iter_markers(name))
 
 
 def pytest_collection_modifyitems(config, items):
     unwanted = ["tooling", "pocl"] if config.getoption("--gpu") else ["full"]
-    items[:] = [item for item in items if not any(map(item.get_closest_marker, unwanted))]
     if not config.getoption("--gpu") and not config.getoption("--thorough"):
-        items[:] = [item for item in items if not is_thorough(item)]
+        unwanted += ["thorough"]
+    if config.getoption("--sanitized"):
+        unwanted += ["tooling", "heavy"]
+    items[:] = [item for item in items if not any(is_marked(item, name) for name in unwanted)]
 
 
 @pytest.hookimpl(hookwrapper=True)

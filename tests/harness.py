@@ -25,7 +25,8 @@ def environment(**changes):
         env["WARPSIFT_NVRTC"] = os.environ["WARPSIFT_NVRTC"]
     env["XDG_CACHE_HOME"] = str(CACHE)
     env["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/support/leaks.txt:print_suppressions=0"
-    env["ASAN_OPTIONS"] = "exitcode=99:use_sigaltstack=0"
+    # The default quarantine of 256 MiB keeps OpenSSL's scratch memory in fresh pages.
+    env["ASAN_OPTIONS"] = "exitcode=99:use_sigaltstack=0:quarantine_size_mb=16"
     env["UBSAN_OPTIONS"] = "exitcode=99"
     return env | {key: str(value) for key, value in changes.items()}
 

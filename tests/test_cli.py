@@ -201,6 +201,7 @@ def test_a_cache_that_cannot_be_written_is_no_error(backend):
     )
 
 
+@pytest.mark.heavy
 def test_the_example_program():
     assert (BUILD / "find_nonce").exists()
     assert run(program="find_nonce").ok().out == "nonce {}, hash {}\n".format(*LITECOIN_FIND)

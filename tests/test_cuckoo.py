@@ -16,7 +16,7 @@ from cuckoo_solver import (
     solve,
     survivors,
 )
-from harness import Target
+from harness import Target, thorough
 
 from cuckoo import VARIANTS, ends_of, graph_of, tromp_keys, verify
 
@@ -123,7 +123,9 @@ def test_blocks_that_share_a_bucket(pocl, cpu):
     assert found == finds(solve(cpu, *graphs.args())) != []
 
 
-@pytest.mark.parametrize(("variant", "first"), [("cuckaroo", 70), ("cuckatoo", 67)])
+@pytest.mark.parametrize(
+    ("variant", "first"), [("cuckaroo", 70), thorough("cuckatoo", 67, on=["pocl"])]
+)
 def test_a_sample_of_the_listed_cycles(target, variant, first):
     graphs = Graphs(variant, 19, 42, range(first, first + 2))
     result = solve(suited(target, variant), *graphs.args(), knobs=FEW)
@@ -160,6 +162,7 @@ def four_rounds(target, knobs, **env):
 
 
 @pytest.mark.heavy
+@pytest.mark.thorough("pocl")
 def test_no_edge_survives_twice(target):
     wanted = plain_survivors()
     assert four_rounds(target, FEW) == wanted

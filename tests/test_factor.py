@@ -4,7 +4,7 @@ import random
 
 import pytest
 from factors import ARITHMETICS, Job, around, brute_force, is_prime, search
-from harness import data_rows, run_planted
+from harness import data_rows, run_planted, thorough
 
 
 def has_doubles(target):
@@ -29,6 +29,7 @@ def assert_finds_known(target, knobs, lengths):
 
 
 @pytest.mark.heavy
+@pytest.mark.thorough("pocl")
 def test_every_known_factor(backend):
     assert_finds_known(backend, "", range(97))
 
@@ -39,6 +40,7 @@ def test_every_known_factor_with_every_arithmetic(kernels, name):
     assert_finds_known(kernels, *ARITHMETICS[name])
 
 
+@pytest.mark.heavy("baseline")
 def test_small_exponents_whole(target):
     """Here q may be a sieve prime, p may be one, and up to 11 the classes do not apply."""
     primes = [p for p in range(140) if is_prime(p)]
@@ -52,6 +54,7 @@ def test_numbers_factored_to_the_end(target):
 
 
 @pytest.mark.heavy
+@pytest.mark.thorough("pocl")
 def test_random_ranges_whole(target):
     rng = random.Random(1)
     jobs = []
@@ -76,6 +79,7 @@ def planted_factor(bits, wagstaff, rng):
 
 
 @pytest.mark.parametrize("name", ARITHMETICS)
+@pytest.mark.heavy("baseline")
 def test_each_arithmetic_finds_factors_and_is_refused_outside_its_range(target, name):
     rng = random.Random(2)
     facts = [(*planted_factor(bits, w, rng), w) for bits in (30, 60, 61, 65, 66) for w in (0, 1)]
@@ -118,7 +122,10 @@ def test_the_limits_of_p_k_and_q(backend):
     assert search(backend, bad) == [None] * len(bad)
 
 
-@pytest.mark.parametrize("knobs", ["interleave=1,tile=1,depth=6", "interleave=3,depth=20,blocks=3"])
+@pytest.mark.parametrize(
+    "knobs",
+    ["interleave=1,tile=1,depth=6", thorough("interleave=3,depth=20,blocks=3", on=["pocl"])],
+)
 def test_the_result_does_not_depend_on_the_knobs(backend, knobs):
     factors = [120003623, 480014489, 49534255063807, 60408383271337]
     assert search(backend, [Job(60001811, 1, 47)], knobs) == [factors]

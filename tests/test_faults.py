@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from harness import finish, run, run_planted
+from harness import finish, run, run_planted, thorough
 from headers import (
     END,
     LITECOIN,
@@ -38,7 +38,7 @@ def test_a_device_that_goes_bad_is_caught_though_there_is_nothing_to_find(backen
     assert [event["event"] for event in result.events()] == ["stopped"]
 
 
-@pytest.mark.parametrize("command", ["selftest", "tune", "bench"])
+@pytest.mark.parametrize("command", ["selftest", thorough("tune", on=["pocl"]), "bench"])
 def test_no_command_trusts_a_bad_device(backend, command):
     result = backend.run(command, "sha256d", "--json", env={"WARPSIFT_FAULT": "wrong"})
     assert result.status == 1
@@ -71,7 +71,7 @@ class TestSeveralDevices:
         job = ("scrypt", random_header(9), 0, 2000, one_in(50))
         assert_whole_set(pocl, job, "--backend", "auto", "-d", "1,0")
 
-    @pytest.mark.parametrize("fault", SYMPTOMS)
+    @pytest.mark.parametrize("fault", ["wrong", thorough("silent"), thorough("crash")])
     def test_take_over_from_one_that_fails(self, pocl, fault):
         """The range is long, so that the bad device surely gets its turn; the CPU is the judge."""
         args = nonce_args("sha256d", random_header(10), 0, 1_500_000, one_in(300))

@@ -17,8 +17,8 @@ from gimps import FIRST, NONE, SECOND, TWO, Folder, prime_factors, signed, wait_
 from harness import finish
 
 BOTH = [(60001811, 45, 46, [FIRST, SECOND])]
-LONG = "Factor=130000001,66,67\n"  # minutes on a CPU, with classes short enough to wait for
-LONG_CHECKPOINT = "M130000001_66-67_4620.ckp"
+LONG = "Factor=130000001,64,65\n"  # a minute on a CPU, with classes short enough to wait for
+LONG_CHECKPOINT = "M130000001_64-65_4620.ckp"
 
 
 @pytest.fixture
@@ -139,7 +139,7 @@ def test_a_signal_writes_a_checkpoint_and_the_log_matches_the_screen(folder, num
     os.close(screen)
 
     text = folder.read(LONG_CHECKPOINT)
-    assert re.fullmatch(r"M130000001 66 67 4620 0\.24: \d+ 0 0 [1-9]\d* \w{8}", text)
+    assert re.fullmatch(r"M130000001 64 65 4620 0\.24: \d+ 0 0 [1-9]\d* \w{8}", text)
     assert text == signed(text[:-9])
     assert folder.read("worktodo.txt") == LONG
     assert folder.outcomes() == [(60001811, 46, 47, [])]

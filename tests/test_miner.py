@@ -84,7 +84,7 @@ def test_a_pool_that_connects_and_says_nothing_is_passed_over(cpu):
 def test_a_pool_that_greets_and_hangs_leaves_the_devices_to_a_backup_while_that_works(cpu):
     with MockPool(ALGO) as first, backup_pool() as second:
         first.handlers["mining.submit"] = first.record  # never answers
-        with Miner(cpu, *first.options(), *second.options(), "-T", 2) as miner:
+        with Miner(cpu, *first.options(), *second.options(), "-T", 2, "-t", 1) as miner:
             miner.wait_for("if no backup works")
             second.wait_for_shares(2)
             second.stop()

@@ -5,7 +5,7 @@ import ctypes.util
 import os
 
 import pytest
-from harness import BUILD, data_rows
+from harness import BUILD, data_rows, thorough
 from headers import (
     BITCOIN,
     BITCOIN_FIND,
@@ -34,6 +34,7 @@ def test_genesis(target, algo, header, find):
 
 
 @pytest.mark.heavy
+@pytest.mark.thorough("pocl")
 def test_every_real_header(backend):
     is_pocl = "POCL_MAX_PTHREAD_COUNT" in backend.env  # slow to start, so it gets a sample
     for row in data_rows("block-headers.tsv")[:: 5 if is_pocl else 1]:
@@ -44,9 +45,15 @@ def test_every_real_header(backend):
 
 @pytest.mark.parametrize(
     ("algo", "count"),
-    [("sha256d", 70001), ("scrypt", 333), ("scrypt:2", 5001), ("scrypt:8192", 131)],
+    [
+        ("sha256d", 70001),
+        ("scrypt", 333),
+        ("scrypt:2", 5001),
+        thorough("scrypt:8192", 131, on=["pocl", "avx2"]),
+    ],
 )
 @pytest.mark.parametrize("top", [False, True], ids=["bottom", "top"])
+@pytest.mark.heavy("baseline")
 def test_whole_set_at_each_end(target, algo, count, top):
     assert_whole_set(
         target, (algo, random_header(count), END - count if top else 0, count, one_in(5))
@@ -56,9 +63,9 @@ def test_whole_set_at_each_end(target, algo, count, top):
 @pytest.mark.parametrize(
     ("n", "knobs"),
     [
-        (2048, "gap=4"),
+        thorough(2048, "gap=4"),
         (256, "gap=3,park=0,blocks=3"),
-        (1024, "gap=37"),
+        thorough(1024, "gap=37"),
         (2, "gap=4"),
     ],
 )
@@ -72,7 +79,7 @@ def test_cpu_variants(cpu, knobs):
     assert_whole_set(cpu, ("scrypt:64", random_header(1), 9, 1003, one_in(2)), "--variant", knobs)
 
 
-@pytest.mark.parametrize(("algo", "count"), [("sha256d", 60000), ("scrypt:2", 30000)])
+@pytest.mark.parametrize(("algo", "count"), [("sha256d", 60000), thorough("scrypt:2", 30000)])
 def test_more_finds_than_a_report_holds(backend, algo, count):
     assert_whole_set(backend, (algo, random_header(2), END - count, count, one_in(1)))
 
@@ -135,6 +142,7 @@ def test_an_n_past_openssl(backend):
 
 
 @pytest.mark.heavy
+@pytest.mark.thorough
 def test_the_largest_n_on_the_cpu(cpu):
     assert_large_n(cpu, 2**20)
 
