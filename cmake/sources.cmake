@@ -34,6 +34,9 @@ function(ws_add_lanes objects)
     if(WS_FUZZ) # they parse nothing, and coverage counters make them crawl
       target_compile_options(lanes_${isa} PRIVATE -fno-sanitize=fuzzer-no-link)
     endif()
+    if(WS_SANITIZE) # ASan catches the same bad accesses, and these double the time to compile
+      target_compile_options(lanes_${isa} PRIVATE -fno-sanitize=null,pointer-overflow,object-size)
+    endif()
     if(isa STREQUAL avx2) # clang-tidy and the sanitizers see the same text wider and narrower
       set_target_properties(lanes_avx2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
       if(WS_SANITIZE)

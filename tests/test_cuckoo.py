@@ -29,7 +29,7 @@ ON_POCL = ["cuckaroo", "cuckatoo"]
 # Each way in which edges meet, and graphs that are large enough to fill buckets.
 JOINS = [
     Graphs("cuckaroo", 14, 4, range(4, 6)),
-    Graphs("cuckatoo", 14, 2, range(1, 4)),
+    thorough(Graphs("cuckatoo", 14, 2, range(1, 4))),
     Graphs("cuckaroom", 14, 2, range(2)),
     Graphs("cuckarooz", 14, 14, range(1, 2)),
 ]
@@ -62,7 +62,9 @@ def test_the_plain_code_agrees_with_the_published_proofs():
         assert verify(*puzzle, [proof["edges"][0] - 2, *proof["edges"][1:]]) is not None
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize(
+    "variant", [thorough(v, on=["pocl"]) if v == "cuckatoo" else v for v in VARIANTS]
+)
 def test_every_cycle_of_small_graphs(target, variant):
     """2-cycles are parallel edges, or nearly so. Several of these graphs have two or three."""
     for length in (2, 6):
@@ -84,7 +86,7 @@ def test_long_cycles(backend, graphs):
         ("cuckoo", 16657, 14, 463),
         ("cuckaroo", 83457, 10, 369),
         ("cuckarood", 5324, 22, 432),
-        ("cuckatoo", 131498, 16, 67),
+        thorough("cuckatoo", 131498, 16, 67, on=["pocl"]),
     ],
 )
 def test_an_edge_from_0_to_0_is_not_taken_for_padding(backend, variant, nonce, length, edge):

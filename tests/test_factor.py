@@ -4,7 +4,7 @@ import random
 
 import pytest
 from factors import ARITHMETICS, Job, around, brute_force, is_prime, search
-from harness import data_rows, run_planted, thorough
+from harness import data_rows, run_planted
 
 
 def has_doubles(target):
@@ -48,6 +48,7 @@ def test_small_exponents_whole(target):
     assert search(target, jobs) == [brute_force(job) for job in jobs]
 
 
+@pytest.mark.heavy("baseline")
 def test_numbers_factored_to_the_end(target):
     jobs = [Job(11, 1, 96), Job(29, 1, 96), Job(31, 30, 96), Job(29, 1, 96, 1), Job(37, 40, 96)]
     assert search(target, jobs) == [[23, 89], [233, 1103, 2089], [2**31 - 1], [59, 3033169], []]
@@ -124,8 +125,9 @@ def test_the_limits_of_p_k_and_q(backend):
 
 @pytest.mark.parametrize(
     "knobs",
-    ["interleave=1,tile=1,depth=6", thorough("interleave=3,depth=20,blocks=3", on=["pocl"])],
+    ["interleave=1,tile=1,depth=6", "interleave=3,depth=20,blocks=3"],
 )
+@pytest.mark.thorough("pocl")
 def test_the_result_does_not_depend_on_the_knobs(backend, knobs):
     factors = [120003623, 480014489, 49534255063807, 60408383271337]
     assert search(backend, [Job(60001811, 1, 47)], knobs) == [factors]

@@ -158,7 +158,7 @@ def self_test_in_oclgrind(oclgrind, variant, *changes, **env):
     return run_changed(oclgrind, *args, OCLGRIND_BUILD_OPTIONS="", PLANTED_MEMORY="1M", **env)
 
 
-@pytest.mark.parametrize("variant", ["cuckaroo", thorough("cuckatoo"), "cuckaroom"])
+@pytest.mark.parametrize("variant", ["cuckaroo", "cuckatoo", "cuckaroom"])
 def test_oclgrind_finds_nothing_in_a_trimming(oclgrind, tmp_path, variant):
     """A lean round, one through rows, and with sides a late one. The rows overflow."""
     left = survivors(trim_in_oclgrind(oclgrind, variant, 3, knobs=f"{TINY_CUCKOO},fill=1000"))
@@ -267,10 +267,15 @@ def test_every_kernel_compiles_for_nvidia(nvrtc, tmp_path, arch):
     assert_covers_every_kernel(tmp_path / "dump")
 
 
+def assert_scans(target, arch):
+    """Launches the program that is quickest to compile."""
+    result = run_primitives(target, "chained=0,items=1", "scan", "100000", FAKE_CUDA_ARCH=arch)
+    assert result.out == "scan 100000: wrong\n", result.err
+
+
 def test_the_dialect_compiles_for_the_oldest_nvidia(nvrtc, tmp_path):
     """It has no asynchronous copies and no prefetch of a range, which a scan would use."""
-    result = run_primitives(nvrtc, GPU_PRIMITIVE_KNOBS[75], "scan", "100000", FAKE_CUDA_ARCH=75)
-    assert result.out == "scan 100000: wrong\n", result.err
+    assert_scans(nvrtc, 75)
     assert set((tmp_path / "log").read_text().split()) == {"cubin"}
 
 
@@ -280,15 +285,15 @@ def test_a_gpu_newer_than_nvrtc_gets_ptx(nvrtc, tmp_path):
 
 
 def test_the_compile_cache_hits_and_mends_itself(nvrtc, tmp_path):
-    assert_launches(nvrtc, "sha256d", "", 90)
+    assert_scans(nvrtc, 90)
     (entry,) = (tmp_path / "cache").iterdir()
     good, inode = entry.read_bytes(), entry.stat().st_ino
-    assert_launches(nvrtc, "sha256d", "", 90)
+    assert_scans(nvrtc, 90)
     assert entry.stat().st_ino == inode
 
     for damaged in (good[:-100] + bytes(100), good[:1000], b""):
         entry.write_bytes(damaged)
-        assert_launches(nvrtc, "sha256d", "", 90)
+        assert_scans(nvrtc, 90)
         assert entry.read_bytes() == good
 
 

@@ -26,6 +26,7 @@ def check_product(files, path, dtype, on):
     np.testing.assert_array_equal(y[~finite], wanted[~finite])
 
 
+@pytest.mark.thorough("pocl")
 def test_real_matrices_agree_with_scipy(files, backend):
     paths = sorted(data_path("matrices").glob("*.mtx"))
     assert paths
