@@ -251,7 +251,7 @@ def nvrtc(fake_cuda):
 
 def assert_launches(target, workload, knobs, arch):
     result = target.run("selftest", workload, "--variant", knobs, env={"FAKE_CUDA_ARCH": arch})
-    assert "tested 0" in result.out, result.err
+    assert re.search("(tested|hashed) 0", result.out), result.err
 
 
 @pytest.mark.parametrize("arch", [thorough(75), 90, thorough(120)])

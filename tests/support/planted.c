@@ -11,6 +11,7 @@
 #include <warpsift/warpsift.h>
 
 #include "cli/values.h"
+#include "hashing/params.h"
 #include "plant.h"
 
 static uint64_t memory_bytes;
@@ -25,6 +26,9 @@ static ws_status create(ws_context *ctx, ws_search **search, const char *workloa
     for (ws_hash_algorithm hash = WS_MD5; hash <= WS_SHA256; hash++)
         if (strncmp(workload, "stamp:", 6) == 0 && strcmp(workload + 6, ws_hash_name(hash)) == 0)
             return ws_stamp_search_create(ctx, search, hash, NULL, NULL);
+    ws_hash_params params;
+    if (strncmp(workload, "hash:", 5) == 0 && parse_hash_name(&params, workload + 5))
+        return ws_hash_search_create(ctx, search, &params);
     return strcmp(workload, "factor") == 0
                ? ws_factor_search_create(ctx, search, NULL, NULL)
                : ws_nonce_search_create(ctx, search, workload, NULL, NULL);
