@@ -84,6 +84,7 @@ ws_add_kernels(
   hashes/sha256d.cl
   hashes/stamp.cl
   mersenne/factor.cl
+  mt19937/mtseed.cl
 )
 ws_add_lanes(lane_parts ${lane_sources})
 set(all_parts ${core_parts} $<TARGET_OBJECTS:search_objects> ${lane_parts})

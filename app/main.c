@@ -9,9 +9,9 @@
 #include "signals.h"
 
 static const cli_command *const commands[] = {
-    &nonce_command,   &mine_command,     &factor_command, &cuckoo_command, &hash_command,
-    &sort_command,    &scan_command,     &reduce_command, &spmv_command,   &stamp_command,
-    &devices_command, &selftest_command, &tune_command,   &bench_command};
+    &nonce_command,  &mine_command,    &factor_command,   &cuckoo_command, &hash_command,
+    &sort_command,   &scan_command,    &reduce_command,   &spmv_command,   &stamp_command,
+    &mtseed_command, &devices_command, &selftest_command, &tune_command,   &bench_command};
 
 static void print_usage(FILE *to)
 {

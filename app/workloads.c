@@ -11,13 +11,9 @@
 #include "report/board.h"
 #include "report/log.h"
 
-const workload_case every_workload[] = {{"scrypt", ""},
-                                        {"sha256d", ""},
-                                        {"hash:sha256", ""},
-                                        {"stamp", ""},
-                                        {"factor", ""},
-                                        {"cuckoo", ""},
-                                        {0}};
+const workload_case every_workload[] = {
+    {"scrypt", ""}, {"sha256d", ""}, {"hash:sha256", ""}, {"stamp", ""},
+    {"mtseed", ""}, {"factor", ""},  {"cuckoo", ""},      {0}};
 
 /* Returns false after saying what is wrong. */
 static bool read_factor_job(ws_factor_job *job, const char *name)
@@ -104,6 +100,14 @@ static int create_stamp(survey *s, ws_search **search, const char *name)
     return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
 }
 
+static int create_mtseed(survey *s, ws_search **search, const char *name)
+{
+    if (strcasecmp(name, "mtseed") != 0)
+        return create_nonce(s, search, name); /* which refuses it */
+    const ws_status status = ws_mtseed_search_create(s->setup.ctx, search, NULL, NULL);
+    return status == WS_OK ? EXIT_DONE : setup_conclude(&s->setup, status);
+}
+
 /* The first row whose prefix begins a name takes it. */
 static const struct kind {
     const char *prefix, *unit;
@@ -111,7 +115,8 @@ static const struct kind {
 } kinds[] = {
     {"cuck", GRAPH_UNIT, create_cuckoo}, {"factor", CREDIT_UNIT, create_factoring},
     {"stamp", "H/s", create_stamp},      {"hash:", "H/s", create_hash},
-    {"argon2", "H/s", create_hash},      {"", "H/s", create_nonce},
+    {"argon2", "H/s", create_hash},      {"mtseed", "seeds/s", create_mtseed},
+    {"", "H/s", create_nonce},
 };
 
 static int create(survey *s, ws_search **search, const char *name)

@@ -6,7 +6,7 @@
 
 #define WORKLOAD_NAMES                                                                       \
     "scrypt, scrypt:N, sha256d, factor, factor:P:LO:HI, cuckoo,\nstamp:md5, stamp:sha1 (or " \
-    "stamp), stamp:sha256,\nhash:ALGO[:K=V,...], as hash:md5 or "                            \
+    "stamp), stamp:sha256, mtseed,\nhash:ALGO[:K=V,...], as hash:md5 or "                    \
     "hash:argon2id:m=65536,t=3,p=1,\nor a Cuckoo variant with its "                          \
     "edge bits, as cuckatoo32"
 

@@ -44,6 +44,12 @@ echo >&2
 echo "Searching a Cuckaroo graph of 2^19 edges for a 42-cycle:" >&2
 expect "Solution 45e9 6a59" cuckoo solve --variant cuckaroo --edge-bits 19 --header '' --start 71
 
+seed=1234567890
+count=$(affordable mtseed $((seed + 1)))
+echo >&2
+echo "Searching $count seeds for those whose first mt_rand() in PHP is 1328851649:" >&2
+expect "$seed" mtseed 1328851649 --start $((seed - count + 1)) --count "$count"
+
 keys() { awk 'BEGIN { for (x = 1; n++ < 200000;) printf "%d\n", x = x * 48271 % 2147483647 }'; }
 echo >&2
 echo "Sorting 200,000 random keys, of which the least are:" >&2

@@ -10,6 +10,7 @@ cases=(
     "hash:md5 --variant interleave=8,warps=1,block=32"
     "hash:sha1 --memory 20K --variant interleave=2,piece=1"
     "hash:sha256"
+    "mtseed --variant blocks=1"
     "sha256d --variant blocks=1"
     "stamp:md5 stamp:sha1 stamp:sha256 --variant warps=2,interleave=2"
     "scrypt:8 --memory 3M --variant block=768,gap=1"

@@ -25,6 +25,7 @@ OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
 CASES = [
     ("factor", "block=64,tile=1,depth=8,family=1,wide=1,interleave=1"),
     ("hash:md5", "block=32,interleave=2,piece=1"),
+    ("mtseed", "blocks=1,interleave=2,balance=4"),
     ("sha256d", "block=64,blocks=1"),
     ("stamp:md5", "block=32,blocks=1"),
     ("scrypt:4", "block=64,gap=1"),
@@ -39,6 +40,7 @@ GPU_CASES = [
     ("factor", "family=1"),
     ("factor", "family=2"),
     ("hash:sha256", ""),
+    ("mtseed", ""),
     ("sha256d", ""),
     ("stamp:md5", "interleave=2"),
     ("scrypt", "gap=1"),

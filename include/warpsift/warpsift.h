@@ -7,6 +7,7 @@
 #include <warpsift/device.h>
 #include <warpsift/factor.h>
 #include <warpsift/hash.h>
+#include <warpsift/mtseed.h>
 #include <warpsift/nonce.h>
 #include <warpsift/primitives.h>
 #include <warpsift/queue.h>

@@ -1,0 +1,151 @@
+/* Holding a device to account in a seed search. */
+#include <stdlib.h>
+
+#include "mt19937/mtseed.h"
+
+/* Seeds that the self-test compares one by one: more than a warp at any interleave. */
+#define COMPARED_SEEDS 264
+_Static_assert(COMPARED_SEEDS % WS_MT_BATCH == 0, "whole batches");
+
+#define KNOWN_SEED 1234567890
+static const ws_mt_output known_output = {WS_MT_RAND, 1328851649, 1328851649};
+
+void ws_mtseed_make_practice(void *job)
+{
+    ws_mtseed_set_job(job, &known_output, 1);
+}
+
+static int compare_seeds(const void *a, const void *b)
+{
+    const u32 x = ((const mt_record *)a)->seed, y = ((const mt_record *)b)->seed;
+    return (x > y) - (x < y);
+}
+
+/* Sorts the records, and finds the probe's. */
+static ws_status inspect(ws_error *error, const mt_record **probe, mt_report *report,
+                         const ws_unit *unit)
+{
+    mt_record *records = report->records;
+    qsort(records, report->record_count, sizeof *records, compare_seeds);
+    *probe = NULL;
+    for (size_t i = 0; i < report->record_count; i++) {
+        if (records[i].seed < unit->span.begin || records[i].seed >= unit->span.end ||
+            (i > 0 && records[i].seed == records[i - 1].seed))
+            return ws_fail(error, WS_ERR_CHECK, "it reported seed %u twice, or unasked",
+                           records[i].seed);
+        if (records[i].seed == unit->probe)
+            *probe = &records[i];
+    }
+    if (!*probe)
+        return ws_fail(error, WS_ERR_CHECK, "missing result: it was asked for that of seed %u",
+                       (u32)unit->probe);
+    return WS_OK;
+}
+
+/* Recomputes up to a batch of records. */
+static ws_status confirm(ws_worker *worker, u32 verdicts[WS_MT_BATCH], const mt_record *records,
+                         size_t count)
+{
+    u32 seeds[WS_MT_BATCH] = {0};
+    for (size_t i = 0; i < count; i++)
+        seeds[i] = records[i].seed;
+    ws_mt_reference(verdicts, seeds, worker->job);
+    for (size_t i = 0; i < count; i++) {
+        const u32 open = records[i].verdict & MT_UNDECIDED ? MT_UNDECIDED | MT_PHP7_1 : 0;
+        if ((records[i].verdict ^ verdicts[i]) & ~open)
+            return ws_fail(&worker->dev->error, WS_ERR_CHECK,
+                           "wrong result: for seed %u it gave %08x, but the host gets %08x",
+                           seeds[i], records[i].verdict, verdicts[i]);
+    }
+    return WS_OK;
+}
+
+static ws_status accept_variants(ws_worker *worker, ws_unit *unit, u32 seed, u32 verdict)
+{
+    for (ws_mt_variant variant = WS_MT_PHP3; variant <= WS_MT_PHP7_1; variant++)
+        if (verdict & MT_PHP3 << variant)
+            WS_TRY(ws_unit_accept(worker, unit, &(ws_mtseed_find){seed, variant}));
+    return WS_OK;
+}
+
+ws_status ws_mtseed_verify(ws_worker *worker, ws_unit *unit)
+{
+    ws_error *error = &worker->dev->error;
+    mt_report *report = unit->report->mirror;
+    const u32 count = (u32)ws_span_items(unit->span);
+    if (report->tested != count || report->record_count > count)
+        return ws_fail(error, WS_ERR_CHECK,
+                       "missing results: of %u seeds it tested %u, and reported %u", count,
+                       report->tested, report->record_count);
+    if (report->record_count > MT_REPORT_ROOM)
+        return ws_unit_overflowed(worker, unit, report->record_count, MT_REPORT_ROOM);
+
+    const mt_record *probe;
+    u32 verdicts[WS_MT_BATCH];
+    WS_TRY(inspect(error, &probe, report, unit));
+    WS_TRY(confirm(worker, verdicts, probe, 1));
+    for (size_t at = 0; at < report->record_count; at += WS_MT_BATCH) {
+        const size_t batch = ws_min(WS_MT_BATCH, report->record_count - at);
+        WS_TRY(confirm(worker, verdicts, report->records + at, batch));
+        for (size_t i = 0; i < batch; i++)
+            WS_TRY(accept_variants(worker, unit, report->records[at + i].seed, verdicts[i]));
+    }
+    return WS_OK;
+}
+
+/* How many finds the host gets among the COMPARED_SEEDS before `end`. */
+static size_t count_on_host(const ws_mtseed_job *job, u64 end)
+{
+    size_t count = 0;
+    for (u64 first = end - COMPARED_SEEDS; first < end; first += WS_MT_BATCH) {
+        u32 seeds[WS_MT_BATCH], verdicts[WS_MT_BATCH];
+        for (u32 i = 0; i < WS_MT_BATCH; i++)
+            seeds[i] = (u32)first + i;
+        ws_mt_reference(verdicts, seeds, job);
+        for (size_t i = 0; i < WS_MT_BATCH; i++)
+            count += (size_t)__builtin_popcount(verdicts[i] & ~MT_PROOF);
+    }
+    return count;
+}
+
+/* Searches at least `count` seeds, to just past `seed`: the last is the probe, which is reported
+ * in any case. Finds are verified, so the set is whole if their number is right. */
+static ws_status search_known(ws_worker *worker, const ws_mt_output *outputs, size_t output_count,
+                              u64 seed, u64 count)
+{
+    ws_mtseed_job job = {0};
+    ws_mtseed_set_job(&job, outputs, output_count);
+    const u64 end = seed + 3;
+    const size_t expected = count_on_host(&job, end);
+    if (expected == 0)
+        return ws_fail(&worker->dev->error, WS_ERR_CHECK, "the host missed seed %u", (u32)seed);
+    ws_blob finds = {0};
+    const ws_status status =
+        ws_worker_search(worker, &finds, &job, (ws_span){end - ws_max(count, COMPARED_SEEDS), end});
+    const ws_mtseed_find *found = finds.data;
+    size_t compared = 0;
+    for (size_t i = 0; i < finds.bytes / sizeof *found; i++)
+        compared += found[i].seed >= end - COMPARED_SEEDS;
+    ws_blob_free(&finds);
+    if (status != WS_OK || compared == expected)
+        return status;
+    return ws_fail(&worker->dev->error, WS_ERR_CHECK, "it missed %zu of %zu finds near seed %u",
+                   expected - compared, expected, (u32)seed);
+}
+
+ws_status ws_mtseed_check(ws_worker *worker, const void *job)
+{
+    (void)job;
+    static const ws_mt_output php3 = {WS_MT_RAND, 1871584565, 1871584565};
+    static const ws_mt_output php7[] = {{WS_MT_SKIP}, {WS_MT_RAND, 731237375, 731237375}};
+    /* One seed in eight meets these in each variant, and the range is redrawn one time in four. */
+    static const ws_mt_output weak[] = {{WS_MT_SKIP},
+                                        {WS_MT_RANGE, 5, 1u << 29, 5, 1073741900},
+                                        {WS_MT_RAND, 0, 1u << 30},
+                                        {WS_MT_RANGE, 29, 56, 0, 56}};
+    /* Every thread at once, and then the other ways of matching. */
+    WS_TRY(search_known(worker, &known_output, 1, KNOWN_SEED, ws_min(worker->grain, 1 << 24)));
+    WS_TRY(search_known(worker, &php3, 1, 1272978112, 0));
+    WS_TRY(search_known(worker, php7, WS_COUNT(php7), KNOWN_SEED, 0));
+    return search_known(worker, weak, WS_COUNT(weak), KNOWN_SEED, 0);
+}
