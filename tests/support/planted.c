@@ -29,6 +29,8 @@ static ws_status create(ws_context *ctx, ws_search **search, const char *workloa
     ws_hash_params params;
     if (strncmp(workload, "hash:", 5) == 0 && parse_hash_name(&params, workload + 5))
         return ws_hash_search_create(ctx, search, &params);
+    if (strcmp(workload, "mtseed") == 0)
+        return ws_mtseed_search_create(ctx, search, NULL, NULL);
     return strcmp(workload, "factor") == 0
                ? ws_factor_search_create(ctx, search, NULL, NULL)
                : ws_nonce_search_create(ctx, search, workload, NULL, NULL);
