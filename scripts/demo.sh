@@ -59,3 +59,12 @@ head -n 3 <<<"$sorted"
     echo "The order differs from that of sort -n." >&2
     exit 1
 }
+
+echo >&2
+echo "Hashing the numbers up to a million with SHA-256, of which the last gives:" >&2
+digest=$(seq -f %.0f 1000000 | "$warpsift" hash --algo sha256 | tail -n 1)
+echo "$digest"
+[ "$digest  -" = "$(printf 1000000 | sha256sum)" ] || {
+    echo "The digest differs from that of sha256sum." >&2
+    exit 1
+}
