@@ -12,7 +12,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import TIMEOUT, finish, run, run_planted
+from harness import TIMEOUT, finish, run, run_planted, thorough
 
 MAX_MESSAGE = 1 << 24
 LIGHT_SCRYPT = ["-a", "scrypt", "--params", "N=16,r=1"]
@@ -59,17 +59,19 @@ def test_rfc_1321(target, saved):
 @pytest.mark.parametrize(
     ("algo", "knobs"),
     [
-        ("md5", "interleave=8,piece=2"),
+        thorough("md5", "interleave=8,piece=2", on=["pocl"]),
         ("sha1", "interleave=2,piece=1,warps=1"),
         ("sha256", "interleave=1,piece=3"),
     ],
 )
 def test_every_length_across_blocks_and_pieces(target, saved, algo, knobs):
-    lines = random_lines([*range(450), *random.Random(1).sample(range(3000), 300), 0])
+    lines = random_lines([*(i % 56 for i in range(300)), *range(450), *random.Random(1).sample(range(3000), 300), 0])
     args = ["-a", algo, "--keep-cr", "--variant", knobs, "--memory", "64K", saved(lines)]
     assert target.run("hash", *args).ok().out.split() == digests(algo, lines)
 
 
+@pytest.mark.heavy
+@pytest.mark.thorough("pocl")
 def test_the_longest_messages_among_short_ones(backend, saved):
     lines = [b"a", b"b" * MAX_MESSAGE, b"", b"c" * (MAX_MESSAGE - 1), b"d" * 300_000, b"e"]
     result = backend.run("hash", "-a", "md5", saved([line + b"\r" for line in lines]))

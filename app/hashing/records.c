@@ -38,18 +38,33 @@ void records_close(records *out)
     free(out->block);
 }
 
-static inline char hex_digit(uint8_t nibble)
+typedef int8_t sixteen_bytes __attribute__((vector_size(16)));
+
+static inline sixteen_bytes hex_digits(sixteen_bytes nibbles)
 {
-    return (char)(nibble + (nibble > 9 ? 'a' - 10 : '0'));
+    return nibbles + '0' + ((nibbles > 9) & ('a' - '0' - 10));
 }
 
-/* With no table, so that compilers do 16 bytes at a time. */
-static inline char *put_hex(char *restrict to, ws_bytes from)
+/* Compilers weave the two halves with two instructions. */
+static inline void put_16_in_hex(char *to, const uint8_t *from)
 {
-    const uint8_t *restrict bytes = from.data;
-    for (size_t i = 0; i < from.bytes; i++) {
-        to[2 * i] = hex_digit(bytes[i] >> 4);
-        to[2 * i + 1] = hex_digit(bytes[i] & 15);
+    sixteen_bytes x;
+    memcpy(&x, from, sizeof x);
+    const sixteen_bytes high = hex_digits(x >> 4 & 15), low = hex_digits(x & 15);
+    for (size_t i = 0; i < 16; i++) {
+        to[2 * i] = (char)high[i];
+        to[2 * i + 1] = (char)low[i];
+    }
+}
+
+static inline char *put_hex(char *to, ws_bytes from)
+{
+    const uint8_t *bytes = from.data;
+    for (size_t i = 0; from.bytes < 16 && i < 2 * from.bytes; i++)
+        to[i] = "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    for (size_t i = 0; from.bytes >= 16 && i < from.bytes; i += 16) {
+        const size_t at = i + 16 <= from.bytes ? i : from.bytes - 16; /* the last may overlap */
+        put_16_in_hex(to + 2 * at, bytes + at);
     }
     return to + 2 * from.bytes;
 }
@@ -79,17 +94,16 @@ static char *put_json(char *to, const records *out, const batch *b, size_t i, ws
     return stpcpy(put_hex(stpcpy(to, ",\"digest\":\""), digest), "\"}");
 }
 
+/* Anything but a bare digest. */
 static char *put_record(char *to, const records *out, const batch *b, size_t i)
 {
     const ws_bytes digest = {b->digests + i * out->digest_bytes, out->digest_bytes};
     if (out->json)
         return put_json(to, out, b, i, digest);
-    if (b->salts && is_argon2(out->algorithm))
+    if (is_argon2(out->algorithm))
         return put_phc(to, out, b->salts[i], digest);
-    if (b->salts) {
-        to = put_hex(to, b->salts[i]);
-        *to++ = ':';
-    }
+    to = put_hex(to, b->salts[i]);
+    *to++ = ':';
     return put_hex(to, digest);
 }
 
@@ -97,8 +111,13 @@ size_t records_write(const records *out, const batch *b, size_t first, size_t en
 {
     char *to = out->block;
     size_t i = first;
-    for (; i < end && to < out->block + BLOCK_BYTES; i++) {
-        to = put_record(to, out, b, i);
+    const char *full = out->block + BLOCK_BYTES;
+    const uint8_t *digests = b->digests;
+    const size_t bytes = out->digest_bytes;
+    const bool is_bare = !out->json && !b->salts;
+    for (; i < end && to < full; i++) {
+        to = is_bare ? put_hex(to, (ws_bytes){digests + i * bytes, bytes})
+                     : put_record(to, out, b, i);
         *to++ = '\n';
     }
     if (out->shares_terminal)

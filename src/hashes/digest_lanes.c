@@ -1,6 +1,7 @@
 /* MD5, SHA-1 and SHA-256 in CPU lanes. Each lane of each way is a slot that holds one message, and
  * all slots absorb a block at a time. A slot whose message ends takes the next at once, so messages
- * of mixed lengths keep the vectors full. */
+ * of mixed lengths keep the vectors full. While every message fits in one block, which is the usual
+ * case, they go through in whole racks with no such bookkeeping. */
 #include <string.h>
 
 #include "device/lanes.h"
@@ -13,6 +14,7 @@
 
 #define MAX_SLOTS (MAX_WAYS * LANES)
 #define PARTS (16 / LANES) /* vectors in a block */
+#define PREFETCH_MESSAGES 32
 #define BLOCKS_BETWEEN_LOOKS 4096
 
 typedef struct slot {
@@ -54,11 +56,10 @@ DEVICE void load_block(word rows[16], u32 lane, const slot *s, int words)
 #endif
 }
 
-DEVICE void load_blocks(rack *r, int words)
+/* Takes the blocks as load_block left them. */
+DEVICE void absorb_with(rack *r, u32 ways, int words)
 {
-    for (u32 i = 0; i < r->busy; i++)
-        load_block(r->w[i / LANES], i % LANES, &r->slots[i], words);
-    for (u32 way = 0; way * LANES < r->busy; way++) {
+    for (u32 way = 0; way < ways; way++) {
         for (size_t part = 0; part < PARTS; part++)
             transpose(r->w[way] + part * LANES);
         for (int i = 0; i < 16; i++)
@@ -68,6 +69,59 @@ DEVICE void load_blocks(rack *r, int words)
             r->state[way][i] = (r->state[way][i] & ~is_new) | (is_new & digest_start(words, i));
         r->is_new[way] = splat(0);
     }
+    digest_compress(r->state, r->w, NULL, words, (int)ways);
+}
+
+static __attribute__((noinline)) void absorb(rack *r, u32 ways, int words)
+{
+    if (words == MD5_WORDS)
+        absorb_with(r, ways, MD5_WORDS);
+    else if (words == SHA1_WORDS)
+        absorb_with(r, ways, SHA1_WORDS);
+    else
+        absorb_with(r, ways, SHA256_WORDS);
+}
+
+/* Writes the digests of a whole way, one after another. */
+DEVICE void store_way(u8 *digests, const word state[8], int words)
+{
+    UNROLL
+    for (int first = 0; first < words; first += LANES) {
+        word rows[LANES];
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            rows[i] = first + i < words ? digest_order(words, state[first + i]) : splat(0);
+        transpose(rows);
+        const size_t bytes = 4 * (size_t)(words - first < LANES ? words - first : LANES);
+        UNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            memcpy(digests + 4 * (size_t)(lane * words + first), &rows[lane], bytes);
+    }
+}
+
+/* Hashes the first messages of the span, if they fill the rack and each fits in a block. */
+DEVICE bool hash_short(rack *r, u8 *digests, const ws_hash_job *job, ws_span span, u32 ways,
+                       int words)
+{
+    if (ws_span_items(span) < (u64)ways * LANES)
+        return false;
+    for (u32 i = 0; i < ways * LANES; i++) {
+        const u64 item = span.begin + i;
+        const ws_bytes message = ws_digest_message(job, item);
+        if (message.bytes >= 56)
+            return false;
+        /* The text was last touched by another core. */
+        if (job->messages && item + PREFETCH_MESSAGES < span.end)
+            __builtin_prefetch(job->messages[item + PREFETCH_MESSAGES].data);
+        const slot s = {message.data, (i32)message.bytes, (u32)(8 * message.bytes)};
+        load_block(r->w[i / LANES], i % LANES, &s, words);
+    }
+    for (u32 way = 0; way < ways; way++)
+        r->is_new[way] = splat(~0u);
+    absorb(r, ways, words);
+    for (size_t way = 0; way < ways; way++)
+        store_way(digests + way * LANES * 4 * (size_t)words, r->state[way], words);
+    return true;
 }
 
 DEVICE void begin_message(rack *r, u32 i, ws_bytes message, u8 *digest)
@@ -105,14 +159,21 @@ DEVICE u32 hash_span(const ws_digest_work *work, ws_span span, int words)
     u8 *digest = (u8 *)(work->report + 1) + (span.begin - work->span.begin) * digest_bytes;
     rack r = {0};
     u64 next = span.begin;
+    const u32 slots = work->interleave * LANES;
     u32 hashed = 0;
-    for (; r.busy < work->interleave * LANES && next < span.end; digest += digest_bytes)
+    for (; hash_short(&r, digest, job, (ws_span){next, span.end}, work->interleave, words);
+         next += slots) {
+        digest += slots * digest_bytes;
+        hashed += slots;
+    }
+    for (; r.busy < slots && next < span.end; digest += digest_bytes)
         begin_message(&r, r.busy++, ws_digest_message(job, next++), digest);
     for (u64 blocks = 1; r.busy > 0; blocks++) {
         if (blocks % BLOCKS_BETWEEN_LOOKS == 0 && ws_worker_should_stop(work->worker))
             break;
-        load_blocks(&r, words);
-        digest_compress(r.state, r.w, NULL, words, (int)ws_divide_up(r.busy, LANES));
+        for (u32 i = 0; i < r.busy; i++)
+            load_block(r.w[i / LANES], i % LANES, &r.slots[i], words);
+        absorb(&r, (u32)ws_divide_up(r.busy, LANES), words);
         /* Downwards, so that a slot has had its turn before it is moved. */
         for (u32 i = r.busy; i-- > 0;) {
             slot *s = &r.slots[i];

@@ -23,8 +23,8 @@ typedef struct fixture {
     u8 digests[MESSAGES * 32 + 1];
 } fixture;
 
-/* Every length up to five blocks, shuffled, and a few long ones. Each has an allocation of its own,
- * so that a sanitizer sees any read past it. */
+/* A run of single blocks, then every length up to five, shuffled, and a few long ones. Each has an
+ * allocation of its own, so that a sanitizer sees any read past it. */
 static int open_fixture(void **state)
 {
     static fixture f;
@@ -32,7 +32,7 @@ static int open_fixture(void **state)
     *state = &f;
     u64 seed = 7;
     for (size_t i = 0; i < MESSAGES; i++) {
-        const size_t bytes = i % 499 == 498 ? 20000 + i : i * 37 % 321;
+        const size_t bytes = i < 700 ? i % 56 : i % 499 == 498 ? 20000 + i : i * 37 % 321;
         u8 *text = bytes ? malloc(bytes) : NULL;
         for (size_t k = 0; text && k < bytes; k++)
             text[k] = (u8)ws_random(&seed);
