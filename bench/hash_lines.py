@@ -22,7 +22,9 @@ BLOCK_LINES = 100_000
 
 def write_lines(path: Path, lines: int) -> None:
     """Of 6 to 24 characters."""
-    block = "".join(random.randbytes(random.randint(3, 12)).hex() + "\n" for _ in range(BLOCK_LINES))
+    block = "".join(
+        random.randbytes(random.randint(3, 12)).hex() + "\n" for _ in range(BLOCK_LINES)
+    )
     with path.open("w") as file:
         for _ in range(lines // BLOCK_LINES):
             file.write(block)

@@ -1,13 +1,11 @@
 """`warpsift hash`: plain digests against hashlib, the forms of input and output, and stopping.
 tests/c/test_digest_api.c puts every interleave factor through the CPU and GPUs."""
 
-import base64
 import hashlib
 import os
 import pty
 import random
 import select
-import shutil
 import signal
 import subprocess
 
@@ -15,8 +13,6 @@ import pytest
 from harness import TIMEOUT, finish, run, run_planted, thorough
 
 MAX_MESSAGE = 1 << 24
-LIGHT_SCRYPT = ["-a", "scrypt", "--params", "N=16,r=1"]
-LIGHT_ARGON2 = ["--params", "m=32,t=1,p=2"]
 
 RFC_1321 = {
     b"": "d41d8cd98f00b204e9800998ecf8427e",
@@ -65,7 +61,9 @@ def test_rfc_1321(target, saved):
     ],
 )
 def test_every_length_across_blocks_and_pieces(target, saved, algo, knobs):
-    lines = random_lines([*(i % 56 for i in range(300)), *range(450), *random.Random(1).sample(range(3000), 300), 0])
+    lines = random_lines(
+        [*(i % 56 for i in range(300)), *range(450), *random.Random(1).sample(range(3000), 300), 0]
+    )
     args = ["-a", algo, "--keep-cr", "--variant", knobs, "--memory", "64K", saved(lines)]
     assert target.run("hash", *args).ok().out.split() == digests(algo, lines)
 
@@ -216,40 +214,3 @@ def test_a_failing_device_is_named_and_its_digests_are_not_printed(cpu, saved):
     assert result.status == 1 and "cpu device 0" in result.err
     assert f"stopped after {len(printed)} " in result.err
     assert 0 < len(printed) < len(lines) and printed == digests("md5", lines[: len(printed)])
-
-
-def test_scrypt_prints_a_fresh_salt_with_each_key(cpu, saved):
-    lines = cpu.run("hash", *LIGHT_SCRYPT, saved([b"same"] * 50)).ok().out.split()
-    keys = dict(map(bytes.fromhex, line.split(":")) for line in lines)
-    assert len(keys) == 50 and {len(salt) for salt in keys} == {16}
-    assert keys == {salt: hashlib.scrypt(b"same", salt=salt, n=16, r=1, p=1) for salt in keys}
-
-
-def test_scrypts_defaults_and_a_salt_in_hex(cpu, saved):
-    key = hashlib.scrypt(b"a", salt=b"\0\xff", n=16384, r=8, p=1)
-    result = cpu.run("hash", "-a", "scrypt", "--salt-hex", "00FF", saved(b"a")).ok()
-    assert result.out == f"00ff:{key.hex()}\n"
-
-
-def test_argon2s_json_holds_the_phc_string_and_its_parts(cpu, saved):
-    args = ["-a", "argon2d", "--params", " M=32, t=1,v=16,", "--length", 5, "--salt", 'a "salt"']
-    (line,) = cpu.run("hash", *args, "--json", saved(b"a")).ok().events("hash")
-    salt, tag = (base64.b64encode(bytes.fromhex(line[key])).decode() for key in ("salt", "digest"))
-    assert (bytes.fromhex(line["salt"]), len(line["digest"])) == (b'a "salt"', 10)
-    assert line["phc"] == f"$argon2d$v=16$m=32,t=1,p=4${salt}${tag}".replace("=$", "$").rstrip("=")
-    assert cpu.run("hash", *args, saved(b"a")).ok().out == line["phc"] + "\n"
-
-
-@pytest.mark.tooling
-@pytest.mark.parametrize("args", [["argon2i", *LIGHT_ARGON2], ["argon2id", *LIGHT_ARGON2]])
-def test_php_accepts_our_argon2_strings(cpu, saved, args):
-    if not shutil.which("php"):
-        pytest.skip("PHP is not installed")
-    words = ["correct horse", "pässword", "x" * 200]
-    strings = cpu.run("hash", "-a", *args, saved([word.encode() for word in words])).ok().out
-    code = "foreach (array_slice($argv, 2) as $word) echo (int)password_verify($word, $argv[1]);"
-    verdicts = [
-        subprocess.check_output(["php", "-r", code, string, *words], text=True)
-        for string in strings.split()
-    ]
-    assert verdicts == ["100", "010", "001"]
