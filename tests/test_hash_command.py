@@ -124,7 +124,8 @@ def test_a_line_too_long_is_refused_after_those_before_it(cpu, saved):
     line, end = result.events()
     assert line == {"event": "hash", "line": 1, "digest": RFC_1321[b"a"]}
     assert (result.status, end["event"], end["hashed"]) == (2, "stopped", 1)
-    assert f"{path}, line 2" in result.err and "16 MiB" in result.err
+    assert f"{path}, line 2" in result.err
+    assert "16 MiB" in result.err
     cpu.run("hash", "-a", "md5", "/dev/zero").refused(2, "line 1", "16 MiB")
 
 
@@ -166,8 +167,10 @@ def test_bad_files_are_refused(cpu, saved, tmp_path):
 def test_auto_says_that_plain_digests_stay_on_the_cpu(saved):
     result = run("hash", "-a", "sha256", "--json", saved([b"a", b"b"])).ok()
     assert [line["digest"] for line in result.events("hash")] == digests("sha256", [b"a", b"b"])
-    assert result.events()[-1]["event"] == "done" and result.events()[-1]["hashed"] == 2
-    assert "runs on the CPU" in result.err and "cpu 0" in result.err
+    assert result.events()[-1]["event"] == "done"
+    assert result.events()[-1]["hashed"] == 2
+    assert "runs on the CPU" in result.err
+    assert "cpu 0" in result.err
 
 
 @pytest.mark.parametrize("kind", ["pipe", "terminal"])
@@ -184,7 +187,8 @@ def test_each_line_is_answered_before_the_next_is_typed(cpu, kind):
         result = finish(process)
         os.close(ours)
         os.close(theirs)
-    assert result.status == 130 and "incomplete" in result.err
+    assert result.status == 130
+    assert "incomplete" in result.err
 
 
 def test_a_signal_leaves_whole_right_lines(cpu):
@@ -193,7 +197,8 @@ def test_a_signal_leaves_whole_right_lines(cpu):
         assert select.select([process.stdout], [], [], TIMEOUT)[0]
         process.terminate()
         result = finish(process)
-    assert result.status == 143 and "incomplete" in result.err
+    assert result.status == 143
+    assert "incomplete" in result.err
     assert set(result.out.split("\n")[:-1]) == {RFC_1321[b"abc"]}
 
 
@@ -211,6 +216,8 @@ def test_a_failing_device_is_named_and_its_digests_are_not_printed(cpu, saved):
     args = ["-a", "md5", "--memory", "16K", saved(lines)]
     result = cpu.run("hash", *args, env={"WARPSIFT_FAULT": "wrong:4"})
     printed = result.out.split()
-    assert result.status == 1 and "cpu device 0" in result.err
+    assert result.status == 1
+    assert "cpu device 0" in result.err
     assert f"stopped after {len(printed)} " in result.err
-    assert 0 < len(printed) < len(lines) and printed == digests("md5", lines[: len(printed)])
+    assert 0 < len(printed) < len(lines)
+    assert printed == digests("md5", lines[: len(printed)])

@@ -107,18 +107,33 @@ static char *put_record(char *to, const records *out, const batch *b, size_t i)
     return put_hex(to, digest);
 }
 
+/* Inlined for each length, which is then a constant. */
+static inline __attribute__((always_inline)) char *
+put_digests(char *to, const batch *b, size_t first, size_t end, size_t bytes)
+{
+    const uint8_t *digests = b->digests;
+    for (size_t i = first; i < end; i++) {
+        to = put_hex(to, (ws_bytes){digests + i * bytes, bytes});
+        *to++ = '\n';
+    }
+    return to;
+}
+
 size_t records_write(const records *out, const batch *b, size_t first, size_t end)
 {
     char *to = out->block;
     size_t i = first;
-    const char *full = out->block + BLOCK_BYTES;
-    const uint8_t *digests = b->digests;
-    const size_t bytes = out->digest_bytes;
-    const bool is_bare = !out->json && !b->salts;
-    for (; i < end && to < full; i++) {
-        to = is_bare ? put_hex(to, (ws_bytes){digests + i * bytes, bytes})
-                     : put_record(to, out, b, i);
-        *to++ = '\n';
+    if (out->json || b->salts) {
+        for (; i < end && to < out->block + BLOCK_BYTES; i++) {
+            to = put_record(to, out, b, i);
+            *to++ = '\n';
+        }
+    } else {
+        const size_t room = BLOCK_BYTES / (2 * out->digest_bytes + 1);
+        i = end - first < room ? end : first + room;
+        to = out->algorithm == WS_MD5    ? put_digests(to, b, first, i, 16)
+             : out->algorithm == WS_SHA1 ? put_digests(to, b, first, i, 20)
+                                         : put_digests(to, b, first, i, 32);
     }
     if (out->shares_terminal)
         log_hold();

@@ -36,12 +36,17 @@ static void show_progress(stream *st, uint64_t done_in_batch)
         return;
     const uint64_t lines = b->first_line - 1 + done_in_batch;
     const short_text rate = format_rate((double)lines / seconds, st->setup->unit);
-    char line[128];
-    snprintf(line, sizeof line, "%s  %" PRIu64 " hashed", rate.text, lines);
+    char line[200], bar[32] = "";
+    const int width = (int)(24 * share);
+    if (log_is_terminal())
+        snprintf(bar, sizeof bar, "[%.*s%.*s] ", width, "########################", 24 - width,
+                 "........................");
     if (share > 0)
-        progress_print(&st->meter, share, rate.text, lines, seconds / share - seconds);
+        snprintf(line, sizeof line, "%s%5.1f%%  %s  %" PRIu64 " hashed  %s left", bar, 100 * share,
+                 rate.text, lines, format_duration(seconds / share - seconds).text);
     else
-        progress_print_line(&st->meter, line);
+        snprintf(line, sizeof line, "%s  %" PRIu64 " hashed", rate.text, lines);
+    progress_print_line(&st->meter, line);
 }
 
 static bool listen(void *user, const ws_event *event)
