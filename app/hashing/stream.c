@@ -36,7 +36,7 @@ static void show_progress(stream *st, uint64_t done_in_batch)
         return;
     const uint64_t lines = b->first_line - 1 + done_in_batch;
     const short_text rate = format_rate((double)lines / seconds, st->setup->unit);
-    char line[200], bar[32] = "";
+    char line[200], bar[64] = "";
     const int width = (int)(24 * share);
     if (log_is_terminal())
         snprintf(bar, sizeof bar, "[%.*s%.*s] ", width, "########################", 24 - width,
