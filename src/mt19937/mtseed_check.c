@@ -3,9 +3,8 @@
 
 #include "mt19937/mtseed.h"
 
-/* Seeds that the self-test compares one by one: more than a warp at any interleave. */
-#define COMPARED_SEEDS 264
-_Static_assert(COMPARED_SEEDS % WS_MT_BATCH == 0, "whole batches");
+/* The most seeds that the self-test compares one by one: more than two warps. */
+#define COMPARED_SEEDS (9 * (u64)WS_MT_BATCH)
 
 #define KNOWN_SEED 1234567890
 static const ws_mt_output known_output = {WS_MT_RAND, 1328851649, 1328851649};
@@ -93,11 +92,11 @@ ws_status ws_mtseed_verify(ws_worker *worker, ws_unit *unit)
     return WS_OK;
 }
 
-/* How many finds the host gets among the COMPARED_SEEDS before `end`. */
-static size_t count_on_host(const ws_mtseed_job *job, u64 end)
+/* How many finds the host gets in a span of whole batches. */
+static size_t count_on_host(const ws_mtseed_job *job, ws_span span)
 {
     size_t count = 0;
-    for (u64 first = end - COMPARED_SEEDS; first < end; first += WS_MT_BATCH) {
+    for (u64 first = span.begin; first < span.end; first += WS_MT_BATCH) {
         u32 seeds[WS_MT_BATCH], verdicts[WS_MT_BATCH];
         for (u32 i = 0; i < WS_MT_BATCH; i++)
             seeds[i] = (u32)first + i;
@@ -108,24 +107,24 @@ static size_t count_on_host(const ws_mtseed_job *job, u64 end)
     return count;
 }
 
-/* Searches at least `count` seeds, to just past `seed`: the last is the probe, which is reported
- * in any case. Finds are verified, so the set is whole if their number is right. */
+/* Searches `count` seeds, a multiple of the batch, to just past `seed`: the last is the probe,
+ * which is reported in any case. Finds are verified, so the set is whole if their number is right.
+ */
 static ws_status search_known(ws_worker *worker, const ws_mt_output *outputs, size_t output_count,
                               u64 seed, u64 count)
 {
     ws_mtseed_job job = {0};
     ws_mtseed_set_job(&job, outputs, output_count);
-    const u64 end = seed + 3;
-    const size_t expected = count_on_host(&job, end);
+    const u64 end = seed + 3, compared_from = end - ws_min(count, COMPARED_SEEDS);
+    const size_t expected = count_on_host(&job, (ws_span){compared_from, end});
     if (expected == 0)
         return ws_fail(&worker->dev->error, WS_ERR_CHECK, "the host missed seed %u", (u32)seed);
     ws_blob finds = {0};
-    const ws_status status =
-        ws_worker_search(worker, &finds, &job, (ws_span){end - ws_max(count, COMPARED_SEEDS), end});
+    const ws_status status = ws_worker_search(worker, &finds, &job, (ws_span){end - count, end});
     const ws_mtseed_find *found = finds.data;
     size_t compared = 0;
     for (size_t i = 0; i < finds.bytes / sizeof *found; i++)
-        compared += found[i].seed >= end - COMPARED_SEEDS;
+        compared += found[i].seed >= compared_from;
     ws_blob_free(&finds);
     if (status != WS_OK || compared == expected)
         return status;
@@ -145,7 +144,7 @@ ws_status ws_mtseed_check(ws_worker *worker, const void *job)
                                         {WS_MT_RANGE, 29, 56, 0, 56}};
     /* Every thread at once, and then the other ways of matching. */
     WS_TRY(search_known(worker, &known_output, 1, KNOWN_SEED, ws_min(worker->grain, 1 << 24)));
-    WS_TRY(search_known(worker, &php3, 1, 1272978112, 0));
-    WS_TRY(search_known(worker, php7, WS_COUNT(php7), KNOWN_SEED, 0));
-    return search_known(worker, weak, WS_COUNT(weak), KNOWN_SEED, 0);
+    WS_TRY(search_known(worker, &php3, 1, 1272978112, WS_MT_BATCH));
+    WS_TRY(search_known(worker, php7, WS_COUNT(php7), KNOWN_SEED, WS_MT_BATCH));
+    return search_known(worker, weak, WS_COUNT(weak), KNOWN_SEED, COMPARED_SEEDS);
 }

@@ -1,5 +1,5 @@
 /* The seed search in CPU lanes. Threads share the report, as they do on a GPU. */
-#include "device/lanes.h"
+#include "device/wide_lanes.h"
 #include "mt19937/mtseed.h"
 
 #define where(comparison) ((word)(comparison))
@@ -15,8 +15,8 @@ DEVICE bool is_any(word x)
 
 DEVICE word high_product(word x, u32 factor)
 {
-    typedef u64 pairs __attribute__((vector_size(sizeof(word))));
-    const pairs low = ((pairs)x & UINT32_MAX) * factor, high = ((pairs)x >> 32) * factor;
+    const wide low = multiply_wide((wide)x, splat_wide(factor));
+    const wide high = multiply_wide((wide)x >> 32, splat_wide(factor));
     return (word)(low >> 32 | (high & ~(u64)UINT32_MAX));
 }
 
