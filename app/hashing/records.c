@@ -45,16 +45,22 @@ static inline sixteen_bytes hex_digits(sixteen_bytes nibbles)
     return nibbles + '0' + ((nibbles > 9) & ('a' - '0' - 10));
 }
 
-/* Compilers weave the two halves with two instructions. */
+/* Eight bytes of a from `at`, each followed by b's: one instruction. */
+#define PAIRS(i) (i), (i) + 16, (i) + 1, (i) + 17, (i) + 2, (i) + 18, (i) + 3, (i) + 19
+#if defined(__clang__)
+#define WEAVE(a, b, at) __builtin_shufflevector(a, b, PAIRS(at), PAIRS((at) + 4))
+#else
+#define WEAVE(a, b, at) __builtin_shuffle(a, b, (sixteen_bytes){PAIRS(at), PAIRS((at) + 4)})
+#endif
+
 static inline void put_16_in_hex(char *to, const uint8_t *from)
 {
     sixteen_bytes x;
     memcpy(&x, from, sizeof x);
     const sixteen_bytes high = hex_digits(x >> 4 & 15), low = hex_digits(x & 15);
-    for (size_t i = 0; i < 16; i++) {
-        to[2 * i] = (char)high[i];
-        to[2 * i + 1] = (char)low[i];
-    }
+    const sixteen_bytes left = WEAVE(high, low, 0), right = WEAVE(high, low, 8);
+    memcpy(to, &left, sizeof left);
+    memcpy(to + sizeof left, &right, sizeof right);
 }
 
 static inline char *put_hex(char *to, ws_bytes from)
