@@ -37,21 +37,24 @@ static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
     ws_device *dev = plan->dev;
     WS_TRY(ws_check_block(dev, ws_variants_pick(list, BLOCK, 1)));
     const u32 warps = ws_variants_pick(list, WARPS, 0);
-    u32 block = (u32)ws_min(dev->max_block, dev->info.is_gpu ? 256 : 64);
+    u32 block = (u32)ws_min(dev->max_block, dev->info.is_gpu ? 128 : 64);
     while (block > WARP_THREADS && warps * WARP_THREADS % block != 0)
         block /= 2;
     if (warps > 0 && ws_variants_pick(list, BLOCK, block) > warps * WARP_THREADS)
         return ws_fail(&dev->error, WS_ERR_ARGUMENT, "with warps=%u, block can be %u at most",
                        warps, warps * WARP_THREADS);
-    const u32 factor = dev->info.is_gpu ? 4 : 1, blocks = dev->info.is_gpu ? 12 : 2;
+    static const u32 factors[] = {[WS_MD5] = 4, [WS_SHA1] = 2, [WS_SHA256] = 1};
+    const u32 factor = dev->info.is_gpu ? factors[((const ws_stamp_job *)plan->job)->algorithm] : 1;
+    const u32 blocks = dev->info.is_gpu ? 30 : 2;
     const u32 balance = dev->nvidia_arch >= 70;
     WS_TRY(
         ws_add_interleaves(list, dev, INTERLEAVE, (ws_variant){{factor, block, blocks, balance}}));
     ws_variants_add(list, (ws_variant){{factor, block, blocks, 0}});
     ws_variants_add(list, (ws_variant){{factor, block, blocks * 2, balance}});
     if (warps == 0) {
-        ws_variants_add(list, (ws_variant){{factor, block / 2, blocks * 2, balance}});
-        ws_variants_add(list, (ws_variant){{2, dev->max_block, blocks / 2, balance}});
+        const u32 wide = (u32)ws_min(dev->max_block, 256);
+        ws_variants_add(list, (ws_variant){{factor, wide, blocks / 2, balance}});
+        ws_variants_add(list, (ws_variant){{1, wide, blocks, balance}});
     }
     return WS_OK;
 }
@@ -109,7 +112,7 @@ const ws_engine ws_stamp_kernel_engine = {
 
 static ws_status list_native(ws_variants *list, const ws_plan *plan)
 {
-    static const u32 factors[] = {[WS_MD5] = 4, [WS_SHA1] = 2, [WS_SHA256] = 1};
+    static const u32 factors[] = {[WS_MD5] = 3, [WS_SHA1] = 2, [WS_SHA256] = 1};
     const u32 factor = factors[((const ws_stamp_job *)plan->job)->algorithm];
     return ws_add_interleaves(list, plan->dev, INTERLEAVE,
                               (ws_variant){{factor, plan->dev->info.compute_units}});
