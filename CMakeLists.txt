@@ -79,6 +79,8 @@ ws_add_kernels(
   cuckoo/seed.cl
   cuckoo/trim.cl
   hashes/digest.cl
+  hashes/scrypt_kdf_ends.cl
+  hashes/scrypt_kdf_romix.cl
   hashes/scrypt_pbkdf2.cl
   hashes/scrypt_romix.cl
   hashes/sha256d.cl

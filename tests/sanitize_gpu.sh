@@ -10,6 +10,8 @@ cases=(
     "hash:md5 --variant interleave=8,warps=1,block=32"
     "hash:sha1 --memory 20K --variant interleave=2,piece=1"
     "hash:sha256"
+    "hash:scrypt:N=16,r=3,p=3 --memory 200K --variant gap=3,interleave=2,prefetch=1"
+    "hash:scrypt:N=16,r=3,p=3 --memory 200K --variant gap=1,spread=1"
     "mtseed --variant blocks=1"
     "sha256d --variant blocks=1"
     "stamp:md5 stamp:sha1 stamp:sha256 --variant warps=2,interleave=2"

@@ -25,6 +25,7 @@ OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
 CASES = [
     ("factor", "block=64,tile=1,depth=8,family=1,wide=1,interleave=1"),
     ("hash:md5", "block=32,interleave=2,piece=1"),
+    ("hash:scrypt:N=2,r=1", "gap=2"),
     ("mtseed", "blocks=1,interleave=2,balance=4"),
     ("sha256d", "block=64,blocks=1"),
     ("stamp:md5", "block=32,blocks=1"),
@@ -33,12 +34,14 @@ CASES = [
 ]
 THOROUGH_CASES = [
     ("factor", "block=32,tile=1,depth=8,family=2,interleave=1"),
+    ("hash:scrypt:N=2,r=1", "spread=4,gap=2"),
     ("scrypt:4", "block=64,gap=2,park=0,blocks=8"),
 ]
 # What a GPU runs by default, and its other loops.
 GPU_CASES = [
     ("factor", "family=1"),
     ("factor", "family=2"),
+    ("hash:scrypt", ""),
     ("hash:sha256", ""),
     ("mtseed", ""),
     ("sha256d", ""),

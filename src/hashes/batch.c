@@ -14,6 +14,7 @@ static const ws_hash_family *const families[WS_ARGON2ID + 1] = {
     [WS_MD5] = &ws_digest_family,
     [WS_SHA1] = &ws_digest_family,
     [WS_SHA256] = &ws_digest_family,
+    [WS_SCRYPT] = &ws_scrypt_family,
 };
 
 const ws_hash_family *ws_hash_family_of(ws_hash_algorithm algorithm)
