@@ -78,6 +78,8 @@ ws_add_kernels(
   search_objects
   cuckoo/seed.cl
   cuckoo/trim.cl
+  hashes/argon2_edges.cl
+  hashes/argon2_fill.cl
   hashes/digest.cl
   hashes/scrypt_kdf_ends.cl
   hashes/scrypt_kdf_romix.cl

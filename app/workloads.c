@@ -11,9 +11,15 @@
 #include "report/board.h"
 #include "report/log.h"
 
-const workload_case every_workload[] = {
-    {"scrypt", ""}, {"sha256d", ""}, {"hash:sha256", ""}, {"stamp", ""},
-    {"mtseed", ""}, {"factor", ""},  {"cuckoo", ""},      {0}};
+const workload_case every_workload[] = {{"scrypt", ""},
+                                        {"sha256d", ""},
+                                        {"hash:sha256", ""},
+                                        {"hash:argon2id:m=4096,t=3,p=1", ""},
+                                        {"stamp", ""},
+                                        {"mtseed", ""},
+                                        {"factor", ""},
+                                        {"cuckoo", ""},
+                                        {0}};
 
 /* Returns false after saying what is wrong. */
 static bool read_factor_job(ws_factor_job *job, const char *name)

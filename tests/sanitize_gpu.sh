@@ -12,6 +12,7 @@ cases=(
     "hash:sha256"
     "hash:scrypt:N=16,r=3,p=3 --memory 200K --variant gap=3,interleave=2,prefetch=1"
     "hash:scrypt:N=16,r=3,p=3 --memory 200K --variant gap=1,spread=1"
+    "hash:argon2id:m=24,p=2 hash:argon2i:m=8,p=1 --variant interleave=2,warps=1"
     "mtseed --variant blocks=1"
     "sha256d --variant blocks=1"
     "stamp:md5 stamp:sha1 stamp:sha256 --variant warps=2,interleave=2"

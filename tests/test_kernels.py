@@ -24,6 +24,7 @@ OCLGRIND = "oclgrind/liboclgrind-rt-icd.so"
 # tiny.
 CASES = [
     ("factor", "block=64,tile=1,depth=8,family=1,wide=1,interleave=1"),
+    ("hash:argon2id:m=24,t=2,p=1", "interleave=2"),
     ("hash:md5", "block=32,interleave=2,piece=1"),
     ("hash:scrypt:N=2,r=1", "gap=2"),
     ("mtseed", "blocks=1,interleave=2,balance=4"),
@@ -42,6 +43,7 @@ GPU_CASES = [
     ("factor", "family=1"),
     ("factor", "family=2"),
     ("hash:scrypt", ""),
+    ("hash:argon2id:m=16,p=1", ""),
     ("hash:sha256", ""),
     ("mtseed", ""),
     ("sha256d", ""),
@@ -111,10 +113,16 @@ def run_optimised(oclgrind, *args, **env):
     return run_changed(oclgrind, *args, *rotation, OCLGRIND_BUILD_OPTIONS="", **env)
 
 
+OPTIMISED_ARGON2 = ["((x) >> (bits) | (x) << (64 - (bits)))", "rotate(x, (u64)(64 - (bits)))"]
+OPTIMISED_ARGON2 += ["DEVICE share ", "static __attribute__((noinline)) share "]
+
+
 @pytest.mark.parametrize(("workload", "knobs"), CASES + [thorough(*c) for c in THOROUGH_CASES])
 def test_oclgrind_finds_nothing(oclgrind, tmp_path, workload, knobs):
     if workload.startswith("scrypt"):
         run_optimised(oclgrind, workload, knobs).ok()
+    elif "argon2" in workload:
+        run_optimised(oclgrind, workload, knobs, *OPTIMISED_ARGON2).ok()
     else:
         oclgrind.run("selftest", workload, "--variant", knobs, "--memory", "60K").ok()
     # Oclgrind exits with 0 whatever it finds.

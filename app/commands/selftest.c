@@ -6,9 +6,16 @@
 #include "workloads.h"
 
 /* A gap brings in a lookup loop of its own. */
-static const workload_case cases[] = {{"scrypt", ""},      {"scrypt:64", "gap=3"}, {"sha256d", ""},
-                                      {"hash:sha256", ""}, {"stamp", ""},          {"mtseed", ""},
-                                      {"factor", ""},      {"cuckaroo19", ""},     {0}};
+static const workload_case cases[] = {{"scrypt", ""},
+                                      {"scrypt:64", "gap=3"},
+                                      {"sha256d", ""},
+                                      {"hash:sha256", ""},
+                                      {"hash:argon2id:m=24,p=2", ""},
+                                      {"stamp", ""},
+                                      {"mtseed", ""},
+                                      {"factor", ""},
+                                      {"cuckaroo19", ""},
+                                      {0}};
 
 /* Graphs of the empty header that have a 42-cycle. Only a GPU is given a large one. */
 static const struct known_graph {

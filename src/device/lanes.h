@@ -104,6 +104,20 @@ DEVICE word add_on_multiplier(word a, word b, u32 one)
 #define EVEN_QUADS(i) ((i) / 4 * 8 + (i) % 4)
 #define ODD_QUADS(i) (EVEN_QUADS(i) + 4)
 
+/* The end of a transposition of `count` rows, once that within groups of four lanes is done. */
+DEVICE void transpose_quads(word *rows, int count)
+{
+    UNROLL
+    for (int apart = 4 * count / LANES; apart < count; apart *= 2) {
+        UNROLL
+        for (int pair = 0; pair < count / 2; pair++) {
+            word *r = rows + pair / apart * 2 * apart + pair % apart, a = r[0], b = r[apart];
+            r[0] = SHUFFLE(a, b, EVEN_QUADS);
+            r[apart] = SHUFFLE(a, b, ODD_QUADS);
+        }
+    }
+}
+
 /* Swaps lane j of rows[i] with lane i of rows[j]. */
 DEVICE void transpose(word rows[LANES])
 {
@@ -116,15 +130,7 @@ DEVICE void transpose(word rows[LANES])
         r[2] = SHUFFLE(high01, high23, LOW_PAIRS);
         r[3] = SHUFFLE(high01, high23, HIGH_PAIRS);
     }
-    UNROLL
-    for (int apart = 4; apart < LANES; apart *= 2) {
-        UNROLL
-        for (int pair = 0; pair < LANES / 2; pair++) {
-            word *r = rows + pair / apart * 2 * apart + pair % apart, a = r[0], b = r[apart];
-            r[0] = SHUFFLE(a, b, EVEN_QUADS);
-            r[apart] = SHUFFLE(a, b, ODD_QUADS);
-        }
-    }
+    transpose_quads(rows, LANES);
 }
 
 #endif

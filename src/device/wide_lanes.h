@@ -52,6 +52,21 @@ DEVICE wide multiply_wide(limb a, limb b)
 #endif
 }
 
+/* Swaps lane j of rows[i] with lane i of rows[j]. */
+DEVICE void transpose_wide(wide rows[WIDE_LANES])
+{
+    word r[WIDE_LANES];
+    UNROLL
+    for (int i = 0; i < WIDE_LANES; i += 2) {
+        r[i] = SHUFFLE((word)rows[i], (word)rows[i + 1], LOW_PAIRS);
+        r[i + 1] = SHUFFLE((word)rows[i], (word)rows[i + 1], HIGH_PAIRS);
+    }
+    transpose_quads(r, WIDE_LANES);
+    UNROLL
+    for (int i = 0; i < WIDE_LANES; i++)
+        rows[i] = (wide)r[i];
+}
+
 /* Writes base + i for each set bit i, and returns how many. May write as far as 64 in all. */
 DEVICE u32 list_bits(u64 *to, u64 bits, u64 base)
 {

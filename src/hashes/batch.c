@@ -11,9 +11,9 @@
 #define MAX_MESSAGES ((u64)1 << 48)
 
 static const ws_hash_family *const families[WS_ARGON2ID + 1] = {
-    [WS_MD5] = &ws_digest_family,
-    [WS_SHA1] = &ws_digest_family,
-    [WS_SHA256] = &ws_digest_family,
+    [WS_MD5] = &ws_digest_family,     [WS_SHA1] = &ws_digest_family,
+    [WS_SHA256] = &ws_digest_family,  [WS_ARGON2D] = &ws_argon2_family,
+    [WS_ARGON2I] = &ws_argon2_family, [WS_ARGON2ID] = &ws_argon2_family,
     [WS_SCRYPT] = &ws_scrypt_family,
 };
 

@@ -1,6 +1,5 @@
 /* The host's side of hashing a batch: the self-test, and the checks on each unit. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "hashes/batch.h"
@@ -20,15 +19,11 @@ enum {
 ws_status ws_hash_foresee(ws_error *error, ws_blob *expected, const void *any_job, u64 probe)
 {
     const ws_hash_job *job = any_job;
-    u8 *digest = malloc(job->params.digest_bytes);
+    u8 *digest = ws_blob_extend(expected, job->params.digest_bytes);
     if (!digest)
         return ws_out_of_memory(error);
-    const ws_status status = ws_reference_hash(
-        error, digest, &job->params, ws_hash_message(job, probe), ws_hash_salt(job, probe));
-    if (status == WS_OK)
-        ws_blob_append(expected, digest, job->params.digest_bytes);
-    free(digest);
-    return expected->failed ? ws_out_of_memory(error) : status;
+    return ws_reference_hash(error, digest, &job->params, ws_hash_message(job, probe),
+                             ws_hash_salt(job, probe));
 }
 
 ws_status ws_hash_verify(ws_worker *worker, ws_unit *unit)
@@ -43,7 +38,7 @@ ws_status ws_hash_verify(ws_worker *worker, ws_unit *unit)
                        report->hashed, count);
     if (memcmp(digests + (unit->probe - unit->span.begin) * bytes, unit->forecast.expected.data,
                bytes) != 0)
-        return ws_fail(&worker->dev->error, WS_ERR_CHECK, "a %s digest differs from the host's",
+        return ws_fail(&worker->dev->error, WS_ERR_CHECK, "one %s digest differs from the host's",
                        ws_hash_name(job->params.algorithm));
     if (job->digests)
         memcpy(job->digests + unit->span.begin * bytes, digests, count * bytes);
@@ -56,7 +51,8 @@ ws_status ws_hash_check(ws_worker *worker, const void *real_job)
     ws_bytes messages[LIGHT_MESSAGES], salts[LIGHT_MESSAGES];
     ws_hash_job job = {((const ws_hash_job *)real_job)->params, messages, salts, digests};
     const ws_hash_family *family = ws_hash_family_of(job.params.algorithm);
-    const size_t count = family->lighten ? HEAVY_MESSAGES : LIGHT_MESSAGES;
+    const size_t count =
+        family->lighten ? ws_min(HEAVY_MESSAGES, worker->grain + 1) : LIGHT_MESSAGES;
     const size_t bytes = job.params.digest_bytes = ws_min(job.params.digest_bytes, LONGEST_DIGEST);
     if (family->lighten)
         family->lighten(&job.params);
@@ -69,7 +65,9 @@ ws_status ws_hash_check(ws_worker *worker, const void *real_job)
     }
 
     ws_blob no_finds = {0};
-    WS_TRY(ws_worker_search(worker, &no_finds, &job, (ws_span){0, count}));
+    const ws_status status = ws_worker_search(worker, &no_finds, &job, (ws_span){0, count});
+    ws_blob_free(&no_finds);
+    WS_TRY(status);
     for (size_t i = 0; i < count; i++) {
         WS_TRY(ws_reference_hash(&worker->dev->error, wanted, &job.params, messages[i], salts[i]));
         if (memcmp(digests + i * bytes, wanted, bytes) != 0)
