@@ -105,7 +105,7 @@ DEVICE word add_on_multiplier(word a, word b, u32 one)
 #define ODD_QUADS(i) (EVEN_QUADS(i) + 4)
 
 /* The end of a transposition of `count` rows, once that within groups of four lanes is done. */
-DEVICE void transpose_quads(word *rows, int count)
+DEVICE void finish_transpose(word *rows, int count)
 {
     UNROLL
     for (int apart = 4 * count / LANES; apart < count; apart *= 2) {
@@ -130,7 +130,7 @@ DEVICE void transpose(word rows[LANES])
         r[2] = SHUFFLE(high01, high23, LOW_PAIRS);
         r[3] = SHUFFLE(high01, high23, HIGH_PAIRS);
     }
-    transpose_quads(rows, LANES);
+    finish_transpose(rows, LANES);
 }
 
 #endif

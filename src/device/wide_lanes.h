@@ -61,7 +61,7 @@ DEVICE void transpose_wide(wide rows[WIDE_LANES])
         r[i] = SHUFFLE((word)rows[i], (word)rows[i + 1], LOW_PAIRS);
         r[i + 1] = SHUFFLE((word)rows[i], (word)rows[i + 1], HIGH_PAIRS);
     }
-    transpose_quads(r, WIDE_LANES);
+    finish_transpose(r, WIDE_LANES);
     UNROLL
     for (int i = 0; i < WIDE_LANES; i++)
         rows[i] = (wide)r[i];
