@@ -125,7 +125,7 @@ static const struct kind {
     {"", "H/s", create_nonce},
 };
 
-static int create(survey *s, ws_search **search, const char *name)
+int survey_create(survey *s, ws_search **search, const char *name)
 {
     const struct kind *kind = kinds;
     while (strncasecmp(name, kind->prefix, strlen(kind->prefix)) != 0)
@@ -141,7 +141,7 @@ static int visit_one(survey *s, const workload_case *which, bool for_real)
 {
     ws_search *search = NULL;
     s->current = which;
-    int outcome = create(s, &search, which->name);
+    int outcome = survey_create(s, &search, which->name);
     if (outcome == EXIT_DONE) {
         ws_status status = setup_apply(&s->setup, search, which->knobs);
         if (status == WS_OK && for_real)

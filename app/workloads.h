@@ -35,6 +35,9 @@ typedef struct survey {
 /* Each workload once, with no knob fixed. */
 extern const workload_case every_workload[];
 
+/* Creates a workload's search, and sets the unit. Returns an exit status. */
+int survey_create(survey *s, ws_search **search, const char *name);
+
 /* Visits the workloads that the operands name. Returns the exit status. */
 int run_survey(survey *s, const cli_args *args);
 

@@ -16,7 +16,8 @@ foreach(source IN LISTS tests)
   endif()
 endforeach()
 
-foreach(name planted run_primitives find_factors find_stamps trim_cuckoo repeat_cuckoo show_mine_config)
+foreach(name planted run_primitives find_factors find_stamps trim_cuckoo repeat_cuckoo show_mine_config
+             show_usage)
   add_executable(${name} support/${name}.c)
   target_link_libraries(${name} PRIVATE app internal)
 endforeach()

@@ -3,6 +3,7 @@
 #include "commands/commands.h"
 #include "report/output.h"
 #include "report/text.h"
+#include "sweep/sweep.h"
 #include "workloads.h"
 
 /* 0, for unknown, becomes null. */
@@ -47,13 +48,22 @@ static bool listen(void *user, const ws_event *event)
 
 static int run(const cli_args *args)
 {
+    if (cli_value(args, "sweep"))
+        return run_sweep(args);
+    if (cli_value(args, "plot")) {
+        log_error("--plot needs --sweep interleave");
+        return EXIT_USAGE;
+    }
     survey s = {
         .seconds = 2, .defaults = every_workload, .visit = ws_search_bench, .listen = listen};
     return run_survey(&s, args);
 }
 
 static const cli_option options[] = {
-    {"seconds", 0, "S", "how long to time each workload on each device (2)"},
+    {"seconds", 0, "S", "how long to time each workload (2), or each point (0.25)"},
+    {"sweep", 0, "interleave",
+     "time each factor at low and full occupancy; --backend takes a list"},
+    {"plot", 0, "FILE.svg", "draw the sweep"},
     GAP_OPTION,
     INTERLEAVE_OPTION,
     DEVICE_OPTIONS,

@@ -56,6 +56,8 @@ typedef struct ws_event {
     double rate;      /* verified items a second */
     double host_load; /* processor time of the whole process over elapsed time */
     double watts;     /* with a rate: the GPU's power draw, or 0 if unknown */
+    /* With memory_bytes: what each thread of the main kernel takes. No registers means unknown. */
+    uint32_t registers, spilled_bytes;
 } ws_event;
 
 /* Calls never overlap one another or a find callback, but may come from the library's threads. */

@@ -45,6 +45,8 @@ typedef struct ws_backend_ops {
     ws_status (*load)(ws_device *dev, ws_program *program, const ws_blob *binary);
     ws_status (*find_kernel)(ws_device *dev, void **kernel, ws_program *program, const char *name);
     ws_status (*limit_shared)(ws_device *dev, void *kernel, u32 unit_bytes); /* may be NULL */
+    ws_usage (*usage)(ws_device *dev, const ws_program *program, const char *first_name);
+    bool forgets_usage; /* it may be known only just after compiling */
     void (*unload)(ws_device *dev, ws_program *program);
     ws_status (*launch)(ws_device *dev, const ws_launch *launch);
 

@@ -261,6 +261,15 @@ static ws_status cuda_limit_shared(ws_device *dev, void *kernel, u32 unit_bytes)
                 (int)ws_min(percent, 100));
 }
 
+static ws_usage cuda_usage(ws_device *dev, const ws_program *program, const char *first_name)
+{
+    (void)first_name;
+    int registers = 0, local_bytes = 0;
+    QUIETLY(dev, cuFuncGetAttribute, &registers, CU_FUNC_NUM_REGS, program->kernels[0]);
+    QUIETLY(dev, cuFuncGetAttribute, &local_bytes, CU_FUNC_LOCAL_SIZE_BYTES, program->kernels[0]);
+    return (ws_usage){(u32)registers, (u32)local_bytes};
+}
+
 static void cuda_unload(ws_device *dev, ws_program *program)
 {
     QUIETLY(dev, cuModuleUnload, program->object);
@@ -293,6 +302,7 @@ const ws_backend_ops ws_cuda_ops = {
     .load = cuda_load,
     .find_kernel = cuda_find_kernel,
     .limit_shared = cuda_limit_shared,
+    .usage = cuda_usage,
     .unload = cuda_unload,
     .launch = cuda_launch,
 };

@@ -11,6 +11,7 @@
 #include "base/blob.h"
 #include "device/fault.h"
 #include "device/isa.h"
+#include "device/usage.h"
 
 typedef struct ws_device {
     ws_device_info info;
@@ -37,7 +38,8 @@ typedef struct ws_device {
         int ordinal;
         void *object;
     } handle;
-    void *state; /* the back end's, for this device; NULL until it is opened */
+    void *state;          /* the back end's, for this device; NULL until it is opened */
+    ws_usage *next_usage; /* if set, the next program to be built describes its first kernel here */
     ws_fault fault;
     ws_error error;
 } ws_device;

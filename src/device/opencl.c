@@ -278,20 +278,35 @@ static ws_status opencl_wait_fence(ws_device *dev, ws_fence *fence)
     return status != WS_OK ? status : check(dev, "queued work", progress);
 }
 
-static ws_status build(ws_device *dev, ws_program *program)
+static ws_blob build_log(ws_device *dev, const ws_program *program)
 {
     void *device = dev->handle.object;
-    if (api(dev)->clBuildProgram(program->object, 1, &device, "-cl-std=CL1.2 -w", NULL, NULL) == 0)
-        return WS_OK;
     size_t bytes = 0;
     ws_blob log = {0};
     api(dev)->clGetProgramBuildInfo(program->object, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
     if (ws_blob_extend(&log, bytes))
         api(dev)->clGetProgramBuildInfo(program->object, device, CL_PROGRAM_BUILD_LOG, bytes,
                                         log.data, NULL);
+    return log;
+}
+
+static ws_status build(ws_device *dev, ws_program *program)
+{
+    const char *options = dev->nvidia_arch ? "-cl-std=CL1.2 -w -cl-nv-verbose" : "-cl-std=CL1.2 -w";
+    if (api(dev)->clBuildProgram(program->object, 1, &dev->handle.object, options, NULL, NULL) == 0)
+        return WS_OK;
+    ws_blob log = build_log(dev, program);
     ws_status status = ws_compile_failure(&dev->error, "OpenCL", ws_blob_text(&log));
     ws_blob_free(&log);
     return status;
+}
+
+static ws_usage opencl_usage(ws_device *dev, const ws_program *program, const char *first_name)
+{
+    ws_blob log = build_log(dev, program);
+    const ws_usage usage = ws_usage_in_log(ws_blob_text(&log), first_name);
+    ws_blob_free(&log);
+    return usage;
 }
 
 static ws_status opencl_compile(ws_device *dev, ws_program *program, ws_blob *binary,
@@ -369,6 +384,8 @@ const ws_backend_ops ws_opencl_ops = {
     .compile = opencl_compile,
     .load = opencl_load,
     .find_kernel = opencl_find_kernel,
+    .usage = opencl_usage,
+    .forgets_usage = true,
     .unload = opencl_unload,
     .launch = opencl_launch,
 };

@@ -66,6 +66,23 @@ static ws_status compile(ws_device *dev, ws_program *program, const ws_source *s
     return status;
 }
 
+/* NVIDIA's OpenCL leaves no log when a cache spares it the compiling, so we keep what it once said.
+ */
+static ws_usage find_usage(ws_device *dev, const ws_program *program, const ws_source *source,
+                           const char *key)
+{
+    ws_usage usage = dev->ops->usage(dev, program, source->kernels[0]);
+    if (!dev->ops->forgets_usage)
+        return usage;
+    ws_blob saved = {0};
+    if (ws_cache_get(&saved, "usage", key) && saved.bytes == sizeof usage)
+        memcpy(&usage, saved.data, sizeof usage);
+    else if (usage.registers)
+        ws_cache_put("usage", key, &usage, sizeof usage);
+    ws_blob_free(&saved);
+    return usage;
+}
+
 ws_status ws_program_build(ws_device *dev, ws_program *program, const ws_source *source,
                            const char *defines)
 {
@@ -82,6 +99,9 @@ ws_status ws_program_build(ws_device *dev, ws_program *program, const ws_source 
         if (!load_cached(dev, program, source, key.data))
             status = compile(dev, program, source, text.data, key.data);
     }
+    if (status == WS_OK && dev->next_usage)
+        *dev->next_usage = find_usage(dev, program, source, key.data);
+    dev->next_usage = NULL;
     ws_blob_free(&text);
     ws_blob_free(&key);
     return status;

@@ -152,6 +152,8 @@ void ws_seat_announce(const ws_seat *seat, ws_event event)
     event.variant = variant.text;
     event.tuned = seat->tuned;
     event.memory_bytes = seat->worker.memory_bytes;
+    event.registers = seat->worker.usage.registers;
+    event.spilled_bytes = seat->worker.usage.spilled_bytes;
     ws_emit(seat->dev->ctx, event);
 }
 

@@ -31,7 +31,10 @@ static ws_status open_parts(ws_worker *worker, const ws_plan *plan)
     worker->state = calloc(1, ws_max(worker->engine->state_bytes, 1));
     if (!worker->state)
         return ws_out_of_memory(&worker->dev->error);
-    WS_TRY(worker->engine->open(worker, plan));
+    worker->dev->next_usage = &worker->usage;
+    const ws_status status = worker->engine->open(worker, plan);
+    worker->dev->next_usage = NULL;
+    WS_TRY(status);
     for (size_t i = 0; i < WS_COUNT(worker->reports); i++)
         WS_TRY(ws_buffer_create_mirrored(worker->dev, &worker->reports[i], worker->report_bytes));
     if (worker->step_seconds < WS_DEFAULT_STEP_SECONDS)

@@ -60,6 +60,7 @@ typedef struct ws_worker {
     double pace;         /* items in a step: a low guess, which the loop then corrects */
 
     /* The loop's own. */
+    ws_usage usage; /* of the main kernel */
     ws_ledger *ledger;
     ws_buffer reports[2];
     u64 max_unit, random, steps_near_pace;
@@ -74,7 +75,8 @@ typedef struct ws_engine {
     size_t state_bytes;
     /* Lists the variants worth timing, a good one first; WS_ERR_MEMORY if none fits. */
     ws_status (*list_variants)(ws_variants *list, const ws_plan *plan);
-    /* Compiles and allocates. close is called even if this fails. */
+    /* Compiles and allocates. close is called even if this fails. The first kernel of the first
+     * program that it builds counts as the main one. */
     ws_status (*open)(ws_worker *worker, const ws_plan *plan);
     void (*close)(ws_worker *worker);
     /* Queues the rest of the unit, or about worker->pace items' worth of it. Says how many items'

@@ -112,7 +112,7 @@ int cuEventDestroy_v2(void *event) IN_CONTEXT(0)
 int cuModuleLoadData(void **module, const void *image) IN_CONTEXT(*module = &handle + log_module(image))
 int cuModuleUnload(void *module) IN_CONTEXT(0)
 int cuModuleGetFunction(void **function, void *module, const char *name) IN_CONTEXT(*function = &handle)
-int cuFuncGetAttribute(int *value, int attribute, void *function) IN_CONTEXT(*value = 0)
+int cuFuncGetAttribute(int *value, int attribute, void *function) IN_CONTEXT(*value = attribute == CU_FUNC_NUM_REGS ? 40 : attribute == CU_FUNC_LOCAL_SIZE_BYTES ? 24 : 0)
 int cuFuncSetAttribute(void *function, int attribute, int value) IN_CONTEXT(0)
     // clang-format on
 
