@@ -25,20 +25,6 @@ typedef struct entries {
     word *to[KDF_MAX_WAYS * HASHES], *from[KDF_MAX_WAYS * HASHES], *with[KDF_MAX_WAYS * HASHES];
 } entries;
 
-/* Swaps quad j of rows[i] with quad i of rows[j]. */
-DEVICE void transpose_quads(word rows[HASHES])
-{
-    UNROLL
-    for (int apart = 1; apart < HASHES; apart *= 2) {
-        UNROLL
-        for (int pair = 0; pair < HASHES / 2; pair++) {
-            word *r = rows + pair / apart * 2 * apart + pair % apart, a = r[0], b = r[apart];
-            r[0] = SHUFFLE(a, b, EVEN_QUADS);
-            r[apart] = SHUFFLE(a, b, ODD_QUADS);
-        }
-    }
-}
-
 /* `with` may be NULL. */
 DEVICE void xor_block(word x[4], word *const *from, word *const *with, size_t block)
 {
@@ -49,7 +35,7 @@ DEVICE void xor_block(word x[4], word *const *from, word *const *with, size_t bl
         UNROLL
         for (size_t i = 0; i < HASHES; i++)
             rows[i] = with ? from[i][at] ^ with[i][at] : from[i][at];
-        transpose_quads(rows);
+        finish_transpose(rows, HASHES);
         UNROLL
         for (size_t i = 0; i < HASHES; i++)
             x[part * HASHES + i] ^= rows[i];
@@ -64,7 +50,7 @@ DEVICE void store_block(word *const *to, size_t block, const word x[4])
         UNROLL
         for (size_t i = 0; i < HASHES; i++)
             rows[i] = x[part * HASHES + i];
-        transpose_quads(rows);
+        finish_transpose(rows, HASHES);
         UNROLL
         for (size_t i = 0; i < HASHES; i++)
             to[i][block * BLOCK_VECTORS + part] = rows[i];
