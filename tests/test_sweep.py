@@ -55,6 +55,7 @@ def test_a_point_that_cannot_run_does_not_end_the_sweep(cpu):
     counts = [line.count("cannot run") for line in result.out.splitlines()]
     assert counts == [0, 0, 0, 0, 2, 2, 2] + [0] * 7
     assert "interleave is '8'" in result.err
+    assert "\x1b" not in result.err
 
 
 def test_a_wrong_answer_fails_the_sweep(cpu):

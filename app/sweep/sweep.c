@@ -193,8 +193,9 @@ static int time_point(sweep *s, sweep_panel *panel, int occupancy, unsigned fact
     if (result != EXIT_DONE)
         return result;
     s->point = &panel->points[occupancy][factor - 1];
-    log_status("%s on %s, interleave %u", panel->workload, ws_backend_name(panel->device.backend),
-               factor);
+    if (log_is_terminal())
+        log_status("%s on %s, interleave %u", panel->workload,
+                   ws_backend_name(panel->device.backend), factor);
     ws_status status = set_knobs(s, search, panel, occupancy, factor);
     if (status == WS_OK)
         status = ws_search_bench(search, s->survey.seconds);

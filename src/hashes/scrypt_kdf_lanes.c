@@ -101,19 +101,25 @@ static void choose_entries(entries *e, size_t hash, word *slot, const kdf_slice 
 }
 
 /* Lanes with no slot of their own repeat the task's last. */
-void WS_PER_ISA(ws_kdf_mix_task)(void *argument, u64 task, u32 thread)
+DEVICE void mix_slots(const ws_kdf_mixing *work, u64 task, size_t ways)
 {
-    (void)thread;
-    const ws_kdf_mixing *work = argument;
     const kdf_slice slice = work->slice;
     const u64 first = task * work->task_slots;
     const u64 last = ws_min(first + work->task_slots, slice.parts) - 1;
     entries e = {0};
     for (u32 position = slice.begin; position < slice.end; position++) {
-        for (size_t hash = 0; hash < (size_t)work->interleave * HASHES; hash++) {
+        NO_UNROLL
+        for (size_t hash = 0; hash < ways * HASHES; hash++) {
             void *slot = work->slots + ws_min(first + hash, last) * slice.slot_words;
             choose_entries(&e, hash, slot, &slice, position);
         }
-        WS_WITH_INTERLEAVE(work->interleave, mix, &e, &slice);
+        mix(&e, &slice, ways);
     }
+}
+
+void WS_PER_ISA(ws_kdf_mix_task)(void *argument, u64 task, u32 thread)
+{
+    (void)thread;
+    const ws_kdf_mixing *work = argument;
+    WS_WITH_INTERLEAVE(work->interleave, mix_slots, work, task);
 }
