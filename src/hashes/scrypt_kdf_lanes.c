@@ -25,8 +25,7 @@ typedef struct entries {
     word *to[KDF_MAX_WAYS * HASHES], *from[KDF_MAX_WAYS * HASHES], *with[KDF_MAX_WAYS * HASHES];
 } entries;
 
-/* `with` may be NULL. */
-DEVICE void xor_block(word x[4], word *const *from, word *const *with, size_t block)
+DEVICE void xor_block(word x[4], word *const *from, word *const *with, bool has_with, size_t block)
 {
     UNROLL
     for (size_t part = 0; part < BLOCK_VECTORS; part++) {
@@ -34,7 +33,7 @@ DEVICE void xor_block(word x[4], word *const *from, word *const *with, size_t bl
         word rows[HASHES];
         UNROLL
         for (size_t i = 0; i < HASHES; i++)
-            rows[i] = with ? from[i][at] ^ with[i][at] : from[i][at];
+            rows[i] = has_with ? from[i][at] ^ with[i][at] : from[i][at];
         finish_transpose(rows, HASHES);
         UNROLL
         for (size_t i = 0; i < HASHES; i++)
@@ -66,16 +65,14 @@ DEVICE void mix(const entries *e, const kdf_slice *slice, size_t ways)
     for (size_t way = 0; way < ways; way++) {
         word *own = x + 4 * way;
         own[0] = own[1] = own[2] = own[3] = splat(0);
-        xor_block(own, (begin ? e->to : e->from) + way * HASHES,
-                  begin || is_fill ? NULL : e->with + way * HASHES,
-                  begin ? kdf_mixed_block(begin - 1, r) : 2 * r - 1);
+        xor_block(own, (begin ? e->to : e->from) + way * HASHES, e->with + way * HASHES,
+                  !begin && !is_fill, begin ? kdf_mixed_block(begin - 1, r) : 2 * r - 1);
     }
     NO_UNROLL
     for (u32 block = begin; block < slice->end_block; block++) {
         UNROLL
         for (size_t way = 0; way < ways; way++)
-            xor_block(x + 4 * way, e->from + way * HASHES, is_fill ? NULL : e->with + way * HASHES,
-                      block);
+            xor_block(x + 4 * way, e->from + way * HASHES, e->with + way * HASHES, !is_fill, block);
         salsa_in_quads(x, (int)ways);
         UNROLL
         for (size_t way = 0; way < ways; way++)
