@@ -8,8 +8,7 @@ bundle=$build/bundle
 rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,scripts,tests}
 
-programs=("$build"/warpsift "$build"/find_nonce "$build"/test_* "$build"/planted "$build"/{find_factors,find_stamps,gmp_loop})
-programs+=("$build"/{trim_cuckoo,repeat_cuckoo,run_primitives,show_mine_config,primitives_tour,user_operator})
+mapfile -t programs < <(find "$build" -maxdepth 1 -type f -executable ! -name 'lib*')
 cp "${programs[@]}" "$bundle"
 cp -r bench docs examples README.md LICENSE "$bundle"
 cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"

@@ -43,9 +43,10 @@ graphs=(
 case ${2:-} in
 primitives) cases=() graphs=() ;;
 cuckoo) cases=() primitives=() ;;
+hashes) primitives=() graphs=() ;;
 "") ;;
 *)
-    echo "The second argument is primitives or cuckoo, not $2." >&2
+    echo "The second argument is primitives, cuckoo or hashes, not $2." >&2
     exit 2
     ;;
 esac

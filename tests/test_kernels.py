@@ -27,7 +27,7 @@ CASES = [
     ("hash:argon2id:m=24,t=2,p=1", "interleave=2"),
     ("hash:md5", "block=32,interleave=2,piece=1"),
     ("hash:scrypt:N=2,r=1", "gap=2"),
-    ("mtseed", "blocks=1,interleave=2,balance=4"),
+    ("mtseed", "blocks=1,interleave=2"),
     ("sha256d", "block=64,blocks=1"),
     ("stamp:md5", "block=32,blocks=1"),
     ("scrypt:4", "block=64,gap=1"),

@@ -68,7 +68,7 @@ def test_every_interleave_on_the_cpu(isa):
 
 
 def test_other_kernel_shapes(kernels):
-    assert_whole(kernels, MIXED, "--variant", "interleave=8,warps=1,stretch=48,balance=5")
+    assert_whole(kernels, MIXED, "--variant", "interleave=8,warps=1,stretch=48")
 
 
 @pytest.mark.full

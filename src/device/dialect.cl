@@ -1,6 +1,5 @@
 /* The kernel dialect: what a kernel needs in order to compile as CUDA C and as OpenCL C 1.2.
- * With memory.cl and collectives.cl, this is the only device code that may ask which target it is
- * built for.
+ * Only the files of this folder may ask which target they are built for.
  *
  * The host defines IS_GPU and NVIDIA_ARCH (90 for sm_90, else 0); NVIDIA's OpenCL takes PTX too.
  * Things to avoid in kernels: ULL literals (128 bits in OpenCL), operators on u32x4, and pointers

@@ -11,6 +11,11 @@
     UNROLL             \
     for (int i = 0; i < (count); i++)
 
+#define BLOCK_PARTS 64 /* of 16 bytes */
+#define AHEAD 4
+/* With one hash each, the most teams that a compute unit takes have registers enough. */
+#define RESIDENT_TEAMS (INTERLEAVE == 1 ? 32 : 1)
+
 /* A thread's four words of a block. */
 typedef struct share {
     u64 word[4];
@@ -76,7 +81,7 @@ DEVICE share load_share(const GLOBAL u32x4 *mine, u32 block)
 {
     share x;
     EACH (run, 2) {
-        const u32x4 part = mine[(u64)block * 2 * TEAM_THREADS + run * TEAM_THREADS];
+        const u32x4 part = mine[(u64)block * BLOCK_PARTS + run * TEAM_THREADS];
         x.word[2 * run] = (u64)part.y << 32 | part.x;
         x.word[2 * run + 1] = (u64)part.w << 32 | part.z;
     }
@@ -88,11 +93,7 @@ DEVICE void store_share(GLOBAL u32x4 *mine, u32 block, const share *x)
     EACH (run, 2) {
         const u64 low = x->word[2 * run], high = x->word[2 * run + 1];
         const u32x4 part = make_u32x4((u32)low, (u32)(low >> 32), (u32)high, (u32)(high >> 32));
-#if STREAM
-        store_streaming(&mine[(u64)block * 2 * TEAM_THREADS + run * TEAM_THREADS], part);
-#else
-        mine[(u64)block * 2 * TEAM_THREADS + run * TEAM_THREADS] = part;
-#endif
+        mine[(u64)block * BLOCK_PARTS + run * TEAM_THREADS] = part;
     }
 }
 
@@ -126,6 +127,14 @@ DEVICE void fetch(share *chosen, const hand *own, const argon2_costs *costs,
     }
 }
 
+/* Memory serves a run of blocks better than each alone, by 2.5% of the whole on an H100. */
+DEVICE void prefetch_old(const hand *own, u32 block)
+{
+    EACH (h, INTERLEAVE)
+        if (thread_index() == 0)
+            prefetch_range(own->mine[h] + (u64)block * BLOCK_PARTS, AHEAD * 16 * BLOCK_PARTS);
+}
+
 /* Makes a stretch. `picks` are the counter's, and then each reference is fetched while the one
  * before is in use; or they are `firsts`. */
 DEVICE void fill(hand *own, const argon2_costs *costs, const argon2_stretch *at, bool is_counted,
@@ -153,6 +162,8 @@ DEVICE void fill(hand *own, const argon2_costs *costs, const argon2_stretch *at,
         EACH (h, INTERLEAVE)
             if (argon2_keeps_old(costs, at) && next < at->end)
                 old[h] = load_share(own->mine[h], start + next);
+        if (argon2_keeps_old(costs, at) && next % AHEAD == 0 && next + 2 + AHEAD <= at->end)
+            prefetch_old(own, start + next + 2);
         permute(own->last, extra, INTERLEAVE, stage, firsts);
         if (!is_counted && next < at->end)
             fetch(chosen, own, costs, at, next, false, picks);
@@ -162,7 +173,7 @@ DEVICE void fill(hand *own, const argon2_costs *costs, const argon2_stretch *at,
 }
 
 /* Each block's first word picks for the next. */
-KERNEL(TEAM_THREADS, 1)
+KERNEL(TEAM_THREADS, RESIDENT_TEAMS)
 void argon2_fill_chained(TABLE_PARAMETERS, argon2_costs costs, argon2_round round,
                          argon2_stretch at)
 {
@@ -177,7 +188,7 @@ void argon2_fill_chained(TABLE_PARAMETERS, argon2_costs costs, argon2_round roun
 }
 
 /* A counter picks, for 128 blocks at a time. */
-KERNEL(TEAM_THREADS, 1)
+KERNEL(TEAM_THREADS, RESIDENT_TEAMS)
 void argon2_fill_counted(TABLE_PARAMETERS, argon2_costs costs, argon2_round round,
                          argon2_stretch at)
 {

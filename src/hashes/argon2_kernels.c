@@ -9,8 +9,7 @@ extern const char ws_cl_argon2_edges[], ws_cl_argon2_fill[];
 
 enum {
     INTERLEAVE,
-    WARPS,
-    STREAM
+    WARPS
 };
 enum {
     BEGIN,
@@ -38,8 +37,8 @@ typedef struct engine_state {
 
 static ws_status list_variants(ws_variants *list, const ws_plan *plan)
 {
-    WS_TRY(ws_add_interleaves(list, plan->dev, INTERLEAVE, (ws_variant){{1, 0, 0}}));
-    ws_variants_add(list, (ws_variant){{1, MAX_RESIDENT_TEAMS / 2, 0}});
+    WS_TRY(ws_add_interleaves(list, plan->dev, INTERLEAVE, (ws_variant){{1, 0}}));
+    ws_variants_add(list, (ws_variant){{1, MAX_RESIDENT_TEAMS / 2}});
     return ws_argon2_require_memory(plan, ws_min(plan->memory_bytes, plan->dev->max_buffer_bytes));
 }
 
@@ -177,9 +176,7 @@ static ws_status step(ws_worker *worker, ws_unit *unit, double *items)
 }
 
 const ws_engine ws_argon2_kernel_engine = {
-    .knobs = {[INTERLEAVE] = WS_INTERLEAVE_KNOB,
-              [WARPS] = WS_WARPS_KNOB,
-              [STREAM] = {"stream", 0, 1, 1}},
+    .knobs = {[INTERLEAVE] = WS_INTERLEAVE_KNOB, [WARPS] = WS_WARPS_KNOB},
     .state_bytes = sizeof(engine_state),
     .list_variants = list_variants,
     .open = open_engine,

@@ -9,8 +9,8 @@ enum {
 };
 
 #define MAX_REPORT_BYTES WS_MIB
-/* Past this a hash leaves a core's own cache, and a second one has waits to fill. */
-#define CACHED_BYTES WS_MIB
+/* Past this a hash leaves the caches, and a second one has waits to fill. */
+#define CACHED_BYTES (16 * WS_MIB)
 
 static ws_status list_variants(ws_variants *list, const ws_plan *plan)
 {

@@ -22,7 +22,6 @@ static ws_status digest_of(ws_error *error, u8 *digest, ws_hash_algorithm algori
                    ws_hash_name(algorithm));
 }
 
-/* OpenSSL's scrypt refuses r = 1 with N >= 65536. */
 static ws_status scrypt_of(ws_error *error, u8 *digest, const ws_hash_params *params,
                            ws_bytes message, ws_bytes salt)
 {

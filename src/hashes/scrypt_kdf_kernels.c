@@ -20,8 +20,8 @@ enum {
 
 enum {
     ENDS_BLOCK = 32,
-    FULL_WARPS = 32,   /* on each compute unit */
-    BUSY_HASHES = 128, /* likewise: more would not pay for a wider gap */
+    FULL_WARPS = 32,  /* on each compute unit */
+    BUSY_HASHES = 64, /* likewise: more would not pay for a wider gap */
     MAX_DEFAULT_GAP = 4,
     MAX_R_WITH_A_GAP = 1024 /* since such a lookup cannot be cut into steps */
 };

@@ -43,7 +43,7 @@ static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
     if (warps > 0 && ws_variants_pick(list, BLOCK, block) > warps * WARP_THREADS)
         return ws_fail(&dev->error, WS_ERR_ARGUMENT, "with warps=%u, block can be %u at most",
                        warps, warps * WARP_THREADS);
-    static const u32 factors[] = {[WS_MD5] = 4, [WS_SHA1] = 2, [WS_SHA256] = 1};
+    static const u32 factors[] = {[WS_MD5] = 4, [WS_SHA1] = 4, [WS_SHA256] = 2};
     const u32 factor = dev->info.is_gpu ? factors[((const ws_stamp_job *)plan->job)->algorithm] : 1;
     const u32 blocks = dev->info.is_gpu ? 30 : 2;
     const u32 balance = dev->nvidia_arch >= 70;

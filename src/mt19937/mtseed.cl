@@ -2,9 +2,7 @@
  *
  * BLOCK        threads in a block
  * INTERLEAVE   seeds that a thread holds at once
- * STRETCH      steps of the chain that are unrolled; 396 is all of them
- * BALANCE      of every 12 steps, how many shift on the multiplier. A step is a shift and an xor on
- *              the logic pipe and a multiply-add on the other, where a shift costs two. */
+ * STRETCH      steps of the chain that are unrolled; 396 is all of them */
 #include "device/collectives.cl"
 
 #define where(comparison) ((comparison) ? ~0u : 0u)
@@ -22,11 +20,8 @@ DEVICE void run_chains(const mt_args *args, u32 far[INTERLEAVE])
         UNROLL
         for (u32 step = 1; step <= STRETCH; step++) {
             UNROLL
-            for (u32 i = 0; i < INTERLEAVE; i++) {
-                const bool multiplies = (step + i) * BALANCE % 12 + BALANCE >= 12;
-                const u32 top = multiplies ? multiply_high(far[i], args->four) : far[i] >> 30;
-                far[i] = (far[i] ^ top) * MT_MULTIPLIER + (done + step);
-            }
+            for (u32 i = 0; i < INTERLEAVE; i++)
+                far[i] = mt_next(far[i], done + step);
         }
     }
     UNROLL_A_LITTLE

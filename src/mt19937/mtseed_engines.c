@@ -22,8 +22,7 @@ enum {
     WARPS,
     BLOCK,
     BLOCKS, /* in a launch, for each compute unit */
-    STRETCH,
-    BALANCE
+    STRETCH
 };
 
 typedef struct kernel_state {
@@ -33,16 +32,10 @@ typedef struct kernel_state {
     u32 blocks; /* in a full launch */
 } kernel_state;
 
-static void add_changed(ws_variants *list, ws_variant variant, size_t knob, u32 value)
-{
-    variant.value[knob] = value;
-    ws_variants_add(list, variant);
-}
-
 static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
 {
     ws_device *dev = plan->dev;
-    const bool is_gpu = dev->info.is_gpu, has_two_pipes = dev->nvidia_arch >= 70;
+    const bool is_gpu = dev->info.is_gpu;
     const u32 warps = ws_variants_pick(list, WARPS, 0);
     const u32 most = (u32)ws_min(dev->max_block, is_gpu ? 256 : 32);
     const u32 block = ws_variants_pick(list, BLOCK, warps ? (u32)ws_min(most, 32 * warps) : most);
@@ -53,13 +46,11 @@ static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
     const ws_variant usual = {{[INTERLEAVE] = 2,
                                [BLOCK] = block,
                                [BLOCKS] = is_gpu ? 32 : 2,
-                               [STRETCH] = is_gpu ? 396 : 12,
-                               [BALANCE] = has_two_pipes ? 3 : 0}};
+                               [STRETCH] = is_gpu ? 396 : 12}};
     WS_TRY(ws_add_interleaves(list, dev, INTERLEAVE, usual));
-    for (u32 balance = 0; has_two_pipes && balance <= 6; balance++)
-        add_changed(list, usual, BALANCE, balance);
-    add_changed(list, usual, BLOCKS, usual.value[BLOCKS] * 4);
-    ws_variant rolled = usual;
+    ws_variant larger = usual, rolled = usual;
+    larger.value[BLOCKS] *= 4;
+    ws_variants_add(list, larger);
     rolled.value[STRETCH] = 36;
     return ws_add_interleaves(list, dev, INTERLEAVE, rolled);
 }
@@ -118,8 +109,7 @@ const ws_engine ws_mtseed_kernel_engine = {
               [WARPS] = WS_WARPS_KNOB,
               [BLOCK] = {"block", 32, 1024, 32},
               [BLOCKS] = {"blocks", 1, 1024, 1},
-              [STRETCH] = {"stretch", 12, 396, 12},
-              [BALANCE] = {"balance", 0, 12, 1}},
+              [STRETCH] = {"stretch", 12, 396, 12}},
     .state_bytes = sizeof(kernel_state),
     .list_variants = list_kernels,
     .open = open_kernel,

@@ -68,7 +68,7 @@ void ws_mtseed_set_job(ws_mtseed_job *job, const ws_mt_output *outputs, size_t c
         job->tests[i] = test_of(&outputs[i]);
 
     mt_args *args = &job->args;
-    *args = (mt_args){.outputs = (u32)count, .old_near = 1, .four = 4};
+    *args = (mt_args){.outputs = (u32)count, .old_near = 1};
     for (; args->skipped + 1 < count && outputs[args->skipped].call == WS_MT_SKIP; args->skipped++)
         args->old_near *= MT_OLD_MULTIPLIER;
     args->old_far = args->old_near;

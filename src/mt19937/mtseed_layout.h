@@ -23,7 +23,6 @@ typedef struct mt_args {
     u32 mask, bits;        /* what is known of the first word tested, before tempering */
     u32 first, count;
     u32 probe; /* report this seed, whatever it gives */
-    u32 four;  /* which the compiler cannot see */
 } mt_args;
 
 /* A verdict has a bit for each variant that matches, in the order of ws_mt_variant, and under them
