@@ -26,7 +26,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Event = dict[str, Any]
 
-PARTS = ("jobs", "short", "cpu")
+PARTS = ("headline", "jobs", "short", "cpu")
 BENCH_SECONDS = 2
 TIMEOUT_SECONDS = 180
 SHORT_FIRST_EXPONENT = 3 * 10**9
@@ -315,9 +315,10 @@ def main() -> int:
     table = Table(args.warpsift, args.mfaktc)
     with tempfile.TemporaryDirectory(prefix="factor-cache-") as cache:
         os.environ["WARPSIFT_CACHE_DIR"] = cache
+        if "headline" in args.only:
+            table.long_job(Job(130000001, 75, 76), 20)
         if "jobs" in args.only:
             table.long_job(Job(332192831, 75, 76), 20)
-            table.long_job(Job(130000001, 75, 76), 20)
             table.long_job(Job(130000001, 79, 80), args.classes_last)
         if "short" in args.only:
             table.short_jobs(args.short_count)
