@@ -121,4 +121,5 @@ def test_refusals_name_the_cause(backend, args, words):
 def test_the_self_test_catches_a_wrong_kernel(kernels):
     old, new = "return at->pass > 0 && costs->version != 16;", "return false;"
     result = run_planted(kernels, "hash:argon2id:m=24,p=2", "", old, new)
-    assert result.status == 1 and "self-test failed" in result.err, result.err
+    assert result.status == 1
+    assert "self-test failed" in result.err
