@@ -62,8 +62,4 @@ WS_API ws_status ws_hash_search_create(ws_context *ctx, ws_search **search,
 WS_API ws_status ws_hash_messages(ws_search *search, uint8_t *digests, const ws_bytes *messages,
                                   const ws_bytes *salts, size_t count);
 
-/* How many messages fill every device once. Calls with a few times as many run at full speed. It
- * readies the devices to find out. */
-WS_API ws_status ws_hash_batch_size(ws_search *search, size_t *messages);
-
 #endif

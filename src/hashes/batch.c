@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "device/context.h"
-#include "search/seat.h"
 
 #define MAX_MESSAGES ((u64)1 << 48)
 
@@ -137,14 +136,4 @@ ws_status ws_hash_messages(ws_search *search, uint8_t *digests, const ws_bytes *
     const ws_status status = ws_search_run(search);
     ws_hash_make_practice(job);
     return status;
-}
-
-ws_status ws_hash_batch_size(ws_search *search, size_t *messages)
-{
-    *messages = 0;
-    WS_TRY(require_hasher(search));
-    WS_TRY(ws_search_selftest(search));
-    for (size_t i = 0; i < search->seat_count; i++)
-        *messages += search->seats[i].worker.grain;
-    return WS_OK;
 }
