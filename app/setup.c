@@ -98,13 +98,18 @@ static void on_event(void *user, const ws_event *event)
 
 int setup_open(setup *s, const cli_args *args)
 {
+    return setup_open_on(s, args, cli_value(args, "backend"));
+}
+
+int setup_open_on(setup *s, const cli_args *args, const char *backend)
+{
     *s = (setup){
         .json = cli_value(args, "json") != NULL,
         .rate_scale = 1,
-        .variant = cli_value(args, "variant"),
+        .variant = cli_value(args, "knobs"),
         .autotune = !cli_value(args, "no-autotune"),
     };
-    if (!parse_backend(&s->backend, cli_value(args, "backend")) ||
+    if (!parse_backend(&s->backend, backend) ||
         !parse_devices(s->ids, &s->id_count, COUNT(s->ids), cli_value(args, "devices")) ||
         !parse_size(&s->memory_limit, "--memory", cli_value(args, "memory")) ||
         !parse_number(&s->threads, "--threads", cli_value(args, "threads"), 1, 1024) ||

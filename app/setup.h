@@ -12,13 +12,16 @@
 #define OUTPUT_OPTIONS \
     {"json", 0, NULL, "print one JSON object a line"}, \
     {"quiet", 'q', NULL, "print only results, warnings and errors"}
-#define DEVICE_OPTIONS DEVICE_OPTIONS_WITH("variant")
-#define DEVICE_OPTIONS_WITH(knobs_name) \
+#define MEMORY_OPTION {"memory", 0, "SIZE", "most scratch memory on each device, as 512M or 4G"}
+#define KNOBS_OPTION {"knobs", 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
+#define VARIANT_OPTION {"variant", 0, "KNOB=N,...", "the same as --knobs", "knobs"}
+#define DEVICE_OPTIONS DEVICE_OPTIONS_BUT_VARIANT, VARIANT_OPTION
+#define DEVICE_OPTIONS_BUT_VARIANT \
     BACKEND_OPTION, \
     {"devices", 'd', "LIST", "device numbers from `warpsift devices`, as 0,2"}, \
     {"threads", 't', "N", "threads on the cpu back end (one for each processor)"}, \
-    {"memory", 0, "SIZE", "most scratch memory on each device, as 512M or 4G"}, \
-    {knobs_name, 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"}
+    MEMORY_OPTION, \
+    KNOBS_OPTION
 #define GAP_OPTION {"lookup-gap", 'L', "N", "scrypt on a GPU keeps one table entry in N"}
 #define INTERLEAVE_OPTION \
     {"interleave", 0, "N", "items that a thread works on at once: 1, 2, 4, 8, or 3 on the CPU"}
@@ -52,6 +55,8 @@ typedef struct setup {
 /* Reads the shared options, starts any metrics server and chooses devices. Returns an exit status;
  * setup_close is due in any case. The setup must stay where it is until then. */
 int setup_open(setup *s, const cli_args *args);
+/* The same, as if --backend had been given as this. */
+int setup_open_on(setup *s, const cli_args *args, const char *backend);
 void setup_close(setup *s);
 
 /* The devices that the options choose, by place; NULL past the last. */

@@ -46,6 +46,8 @@ def nonce(changes):
         ({"--variant": "warps=4"}, ["warps", "gap"]),
         ({"--variant": "block=100"}, ["multiple of 32"]),
         ({"--variant": "lanes=12"}, ["lanes"]),
+        ({"--variant": "lanes=4", "--knobs": "speed=9"}, ["speed=9"]),
+        ({"--knobs": "lanes=4", "--variant": "speed=9"}, ["speed=9"]),
         ({"--frobnicate": "1"}, ["--frobnicate"]),
         ({"stray": "words"}, ["stray"]),
     ],

@@ -191,6 +191,7 @@ class TestEveryOption:
         ("-a x11", ["--algo", "'x11'"]),
         ("-a scrypt:1000", ["power of two"]),
         ("--variant speed=9", ["--variant", "speed=9"]),
+        ("--knobs speed=9", ["--knobs", "speed=9"]),
         ("--cert /no/such.pem", ["--cert", "/no/such.pem"]),
         ("--cert /", ["--cert", "directory"]),
         ("--coinbase-sig " + "s" * 101, ["101 bytes"]),

@@ -71,6 +71,7 @@ def test_a_wrong_answer_fails_the_sweep(cpu):
         (["--plot", "plot.svg"], "--sweep"),
         ([*SWEEP, "--interleave", 2], "itself"),
         ([*SWEEP, "--variant", "warps=2"], "itself"),
+        ([*SWEEP, "--knobs", "warps=2"], "itself"),
         ([*SWEEP, "--backend", "cpu,gpu"], "'gpu'"),
         ([*SWEEP, "hash:md5", "sha256d"], "sha256d cannot be swept"),
         ([*SWEEP, "--plot", "absent/plot.svg"], "absent/plot.svg"),

@@ -152,9 +152,11 @@ bool cli_add(cli_args *args, const cli_option *option, const char *value, const 
 
 const cli_setting *cli_last(const cli_args *args, const char *name)
 {
-    for (size_t i = args->setting_count; i-- > 0;)
-        if (strcmp(args->settings[i].option->name, name) == 0)
+    for (size_t i = args->setting_count; i-- > 0;) {
+        const cli_option *option = args->settings[i].option;
+        if (strcmp(option->same_as ? option->same_as : option->name, name) == 0)
             return &args->settings[i];
+    }
     return NULL;
 }
 

@@ -24,6 +24,7 @@ typedef struct cli_option {
     char letter;       /* or 0 */
     const char *value; /* its name in the help; NULL for a switch */
     const char *help;
+    const char *same_as; /* the option whose other name this is; usually NULL */
 } cli_option;
 
 /* A flag of another program that getopt cannot read, and the option that it stands for. */
@@ -75,7 +76,7 @@ const cli_option *cli_find_option(const cli_command *command, const char *name);
 /* Adds a setting after the others. Returns false after saying that memory ran out. */
 bool cli_add(cli_args *args, const cli_option *option, const char *value, const char *file);
 
-/* An option's last setting, or NULL. */
+/* An option's last setting under either of its names, or NULL. */
 const cli_setting *cli_last(const cli_args *args, const char *name);
 
 /* What to call a setting in a message: its flag, or its key and file. NULL gives "". */

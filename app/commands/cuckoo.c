@@ -189,7 +189,7 @@ static const cli_option options[] = {
     {"trims", 'm', "N", "solve: the number of trimming rounds"},
     {"edges", 0, "LIST", "verify: decimal E1,E2,..., or a whole Solution line"},
     {"packed", 0, "HEX", "verify: the proof as Grin and Tari pack it"},
-    DEVICE_OPTIONS_WITH("knobs"),
+    DEVICE_OPTIONS_BUT_VARIANT,
     AUTOTUNE_OPTION,
     METRICS_OPTIONS,
     OUTPUT_OPTIONS,

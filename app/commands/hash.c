@@ -86,21 +86,7 @@ static int open_setup(setup *s, bool *spares_gpus, const cli_args *args, const r
         return EXIT_USAGE;
     *spares_gpus = backend == WS_BACKEND_AUTO && !cli_value(args, "devices") &&
                    !is_key_derivation(r->params.algorithm);
-    if (!*spares_gpus)
-        return setup_open(s, args);
-    cli_args amended = *args;
-    amended.settings = malloc((args->setting_count + 1) * sizeof(cli_setting));
-    if (!amended.settings) {
-        log_error("out of memory");
-        return EXIT_FAILED;
-    }
-    static char cpu[] = "cpu";
-    memcpy(amended.settings, args->settings, args->setting_count * sizeof(cli_setting));
-    amended.settings[amended.setting_count++] =
-        (cli_setting){cli_find_option(args->command, "backend"), cpu};
-    const int result = setup_open(s, &amended);
-    free(amended.settings);
-    return result;
+    return *spares_gpus ? setup_open_on(s, args, "cpu") : setup_open(s, args);
 }
 
 static int hash_input(const cli_args *args, const request *r, reader *in)

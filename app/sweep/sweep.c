@@ -58,7 +58,7 @@ static bool read_options(sweep *s)
 {
     static const char *const knobs[] = {"interleave", NULL};
     size_t knob;
-    const char *variant = cli_value(s->args, "variant");
+    const char *variant = cli_value(s->args, "knobs");
     if (!parse_choice(&knob, "--sweep", cli_value(s->args, "sweep"), knobs))
         return false;
     if (cli_value(s->args, "interleave") ||
@@ -67,28 +67,6 @@ static bool read_options(sweep *s)
         return log_error("a sweep sets interleave, warps and threads itself; --threads says how "
                          "many all the threads are");
     return parse_seconds(&s->survey.seconds, "--seconds", cli_value(s->args, "seconds"));
-}
-
-/* As if --backend had named only this one. */
-static int open_setup(sweep *s, char *backend)
-{
-    cli_args amended = *s->args;
-    amended.settings = malloc((amended.setting_count + 1) * sizeof(cli_setting));
-    if (!amended.settings) {
-        log_error("out of memory");
-        return EXIT_FAILED;
-    }
-    memcpy(amended.settings, s->args->settings, amended.setting_count * sizeof(cli_setting));
-    amended.settings[amended.setting_count] =
-        (cli_setting){.option = cli_find_option(amended.command, "backend")};
-    amended.settings[amended.setting_count++].value = backend;
-    setup *common = &s->survey.setup;
-    const int result = setup_open(common, &amended);
-    free(amended.settings);
-    common->listen = listen;
-    common->user = s;
-    common->autotune = false;
-    return result;
 }
 
 static int add_devices(sweep *s, const char *backend)
@@ -120,7 +98,11 @@ static int open_devices(sweep *s)
         log_error("out of memory");
         return EXIT_FAILED;
     }
-    int result = open_setup(s, backend);
+    setup *common = &s->survey.setup;
+    int result = setup_open_on(common, s->args, backend);
+    common->listen = listen;
+    common->user = s;
+    common->autotune = false;
     for (; result == EXIT_DONE && backend; backend = strsep(&rest, ","))
         result = add_devices(s, backend);
     free(list);

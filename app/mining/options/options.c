@@ -104,7 +104,7 @@ static bool ask_library(const mine_options *options, const cli_args *args)
     if (status == WS_OK)
         status = algorithm_of(&options->config)->create_search(ctx, &search, &unused);
     if (status == WS_OK) {
-        suspect = "variant";
+        suspect = "knobs";
         status = ws_search_set_variant(search, options->wishes.variant);
     }
     if (status == WS_ERR_ARGUMENT && cli_last(args, suspect))

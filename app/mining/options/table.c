@@ -32,8 +32,9 @@ const cli_option mine_option_table[] = {
     {"interactive", 'i', "LIST", "1 keeps launches short, for a GPU that drives a desktop"},
     {"texture-cache", 'C', "LIST", "1 or 2 reads scrypt's table through the read-only cache"},
     {"lookup-gap", 'L', "LIST", "scrypt on a GPU keeps one table entry in this many"},
-    {"memory", 0, "SIZE", "most scratch memory on each device, as 512M or 4G"},
-    {"variant", 0, "KNOB=N,...", "fix knobs that `warpsift tune` shows"},
+    MEMORY_OPTION,
+    KNOBS_OPTION,
+    VARIANT_OPTION,
     AUTOTUNE_OPTION,
 
     {"benchmark", 0, NULL, "hash with no server"},

@@ -140,11 +140,11 @@ static bool read_backend(ws_backend *backend, const cli_setting *setting)
 
 bool device_wishes_read(device_wishes *wishes, const cli_args *args)
 {
-    const char *variant = cli_value(args, "variant");
+    const char *variant = cli_value(args, "knobs");
     *wishes = (device_wishes){.variant = variant ? variant : "",
                               .autotune = !cli_value(args, "no-autotune")};
     if (strlen(wishes->variant) > MAX_VARIANT_BYTES)
-        return log_error("%s is longer than %d bytes", cli_label_of(cli_last(args, "variant")).text,
+        return log_error("%s is longer than %d bytes", cli_label_of(cli_last(args, "knobs")).text,
                          MAX_VARIANT_BYTES);
     number_list unused;
     return read_backend(&wishes->backend, cli_last(args, "backend")) &&
