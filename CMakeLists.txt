@@ -99,16 +99,18 @@ function(ws_add_library name parts needs)
   add_library(${name}-shared SHARED ${parts})
   set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION}
                                                   SOVERSION ${PROJECT_VERSION_MAJOR})
+  # Where the tarball and the bundle keep the libraries that these need.
+  set_target_properties(${name}-shared PROPERTIES INSTALL_RPATH "$ORIGIN/warpsift;$ORIGIN/lib")
   foreach(target ${name} ${name}-shared)
-    target_include_directories(${target} PUBLIC include)
-    target_link_libraries(${target} PRIVATE ${needs})
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    foreach(need IN LISTS needs)
+      target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${need}>)
+    endforeach()
   endforeach()
-  install(TARGETS ${name} ${name}-shared)
 endfunction()
 
 ws_add_library(warpsift-core "${core_parts}" "${core_needs}")
 ws_add_library(warpsift "${all_parts}" "${core_needs};${search_needs}")
-install(DIRECTORY include/warpsift TYPE INCLUDE)
 
 # ---- The command, which sees only the public headers
 
@@ -120,10 +122,11 @@ target_link_libraries(app PUBLIC warpsift PkgConfig::JANSSON PkgConfig::ZLIB Pkg
                                  PkgConfig::CURL PkgConfig::MICROHTTPD PkgConfig::SODIUM
                                  Threads::Threads m)
 
-add_executable(command app/main.c)
+add_library(main OBJECT app/main.c)
+target_link_libraries(main PRIVATE app)
+add_executable(command $<TARGET_OBJECTS:main>)
 set_target_properties(command PROPERTIES OUTPUT_NAME warpsift)
 target_link_libraries(command PRIVATE app)
-install(TARGETS command)
 
 add_executable(find_nonce examples/find_nonce.c)
 target_link_libraries(find_nonce PRIVATE warpsift-shared)
@@ -131,6 +134,10 @@ foreach(name primitives_tour user_operator)
   add_executable(${name} examples/${name}.c)
   target_link_libraries(${name} PRIVATE warpsift-core-shared)
 endforeach()
+
+if(NOT WS_SANITIZE)
+  add_subdirectory(packaging)
+endif()
 
 if(WS_TESTS OR WS_FUZZ)
   enable_testing()

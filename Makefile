@@ -7,7 +7,10 @@
 #   make test-gpu        the same suite, and the full-size cases, on a GPU
 #   make lint            formatting, static analysis and types
 #   make bundle          build/bundle, which runs on a machine that has only a GPU driver
-#   make install         PREFIX=/usr/local
+#   make install         into PREFIX=/usr/local, under DESTDIR if that is given
+#   make deb             a Debian package, in build/
+#   make tarball         an installation that runs wherever it is unpacked, in build/
+#   make interface       list additions to the public interface in tests/interface.txt
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -24,7 +27,7 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) >&2
 endef
 
-.PHONY: all run test test-all test-gpu lint bundle install clean
+.PHONY: all run test test-all test-gpu lint bundle install deb tarball interface clean
 .NOTPARALLEL:
 
 all:
@@ -55,6 +58,18 @@ bundle:
 
 install: all
 	@cmake --install $(BUILD) --prefix '$(PREFIX)'
+
+deb:
+	$(call build,build deb)
+	@cpack --config $(BUILD)/CPackConfig.cmake
+
+tarball:
+	$(call build,build bundle)
+	@scripts/tarball.sh $(BUILD)
+
+interface:
+	$(call build,build check,-DWS_TESTS=ON)
+	@LIST_INTERFACE=1 tests/run.sh $(BUILD) tests/test_interface.py -k the_one_listed
 
 clean:
 	rm -rf $(BUILD)

@@ -3,6 +3,8 @@
 # the benchmarks and the tests. The programs look for libraries in lib/, wherever the folder is.
 #   bundle.sh BUILD
 set -euo pipefail
+# shellcheck source=scripts/libraries.sh
+. "$(dirname "$0")/libraries.sh"
 build=$1
 bundle=$build/bundle
 rm -rf "$bundle"
@@ -15,18 +17,9 @@ cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"
 cp scripts/demo.sh "$bundle/scripts"
 cp scripts/bundle.mk "$bundle/Makefile"
 
-runtimes='/(libc|libm|libdl|libpthread|libresolv|librt|libstdc\+\+|libgcc_s)\.so'
-# The OpenCL loader is opened at run time, so ldd does not show it.
-{
-    ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }'
-    compgen -G '/usr/lib*/*/libOpenCL.so.1' | head -n 1 || true
-} | sort -u | grep -vE "$runtimes" | xargs cp -L -t "$bundle/lib"
+needed_libraries "${programs[@]}" | xargs -d '\n' cp -L -t "$bundle/lib"
 # Python loads it by this name.
 ln -s "$(cd "$bundle" && echo lib/libwarpsift-core.so.*)" "$bundle/libwarpsift-core.so"
 
-if ldd "$bundle/warpsift" | grep '=>' | grep -vE "$runtimes|/bundle/lib/"; then
-    echo "The bundle would look for those libraries outside itself." >&2
-    exit 1
-fi
-
+require_inside "$bundle" "$bundle/warpsift"
 echo "$bundle: $(du -sh "$bundle" | cut -f1)"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Says what is missing for the named groups and, on Debian and Ubuntu, installs it.
-#   install-deps.sh build|check|test|lint|bundle ...
+#   install-deps.sh build|check|test|lint|bundle|deb ...
 set -euo pipefail
 
 has() { command -v "$1" >/dev/null; }
@@ -50,6 +50,10 @@ for group in "$@"; do
         need oclgrind has oclgrind
         need openssl has openssl
         need hashcash has hashcash
+        need dpkg-dev has dpkg-shlibdeps
+        need file has file
+        need g++ has g++
+        need groff-base has groff
         need php-cli has php
         need python3-pytest-xdist has_module xdist
         # Not every release has it, so it is wanted only if apt may know it.
@@ -64,6 +68,10 @@ for group in "$@"; do
         need clang-tidy has clang-tidy
         need shellcheck has shellcheck
         need python3-venv has_module ensurepip
+        ;;
+    deb)
+        need dpkg-dev has dpkg-shlibdeps
+        need file has file
         ;;
     bundle)
         need ocl-icd-libopencl1 has_file '/usr/lib*/*/libOpenCL.so.1'

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Packs warpsift-VERSION-linux-MACHINE.tar.gz: what `make install` installs, and in lib/warpsift the
+# libraries that it needs beyond the C and C++ runtimes. It runs wherever it is unpacked.
+#   tarball.sh BUILD [FOLDER]
+set -euo pipefail
+# shellcheck source=scripts/libraries.sh
+. "$(dirname "$0")/libraries.sh"
+build=$1
+name=$("$build/warpsift" --version | tr ' ' -)-linux-$(uname -m)
+tarball=${2:-$build}/$name.tar.gz
+stage=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$stage"' EXIT
+tree=$stage/$name
+
+DESTDIR='' cmake --install "$build" --prefix "$tree" --strip >/dev/null
+library=$(find "$tree" -name libwarpsift.so)
+carried=$(dirname "$library")/warpsift
+mapfile -t needed < <(needed_libraries "$tree/bin/warpsift" "$library")
+mkdir "$carried"
+cp -L "${needed[@]}" "$carried"
+require_inside "$tree" "$tree/bin/warpsift" "$library"
+
+# Their licences go with them.
+if command -v dpkg-query >/dev/null; then
+    licences=$tree/share/doc/warpsift/licences
+    mkdir "$licences"
+    # dpkg knows each by one of its two names, in /lib or in /usr/lib.
+    names=("${needed[@]#/usr}")
+    for package in $(dpkg-query -S "${names[@]}" "${names[@]/#//usr}" 2>/dev/null | cut -d: -f1 | sort -u); do
+        notice=/usr/share/doc/$package/copyright
+        [ ! -f "$notice" ] || cp "$notice" "$licences/$package"
+    done
+    cp -rL /usr/share/common-licenses "$licences"
+else
+    echo "Add the licences of the libraries in lib/warpsift before passing this on." >&2
+fi
+
+tar -C "$stage" --owner=0 --group=0 --mode=go=rX -czf "$tarball.part" "$name"
+mv "$tarball.part" "$tarball"
+echo "$tarball"
