@@ -7,7 +7,7 @@ import random
 import subprocess
 
 import pytest
-from harness import BUILD, finish, run_planted
+from harness import BUILD, finish, run_planted, thorough
 
 TYPES = ["argon2d", "argon2i", "argon2id"]
 # RFC 9106, section 5.
@@ -78,7 +78,7 @@ def test_three_at_once_agree(cpu, tmp_path):
         ("argon2id", (4096, 3, 22, 16, 65)),
         ("argon2i", (2085, 3, 2, 19, 97)),
         ("argon2d", (700, 2, 5, 16, 1025)),
-        ("argon2id", (8800, 1, 1100, 19, 96)),
+        thorough("argon2id", (8800, 1, 1100, 19, 96)),
     ],
     ids=str,
 )
@@ -91,6 +91,7 @@ def test_a_batch_is_split_to_fit_memory(backend, tmp_path):
     assert_agrees(backend, tmp_path, "argon2id", range(5), (20000, 2, 1, 19, 32), "--memory", "40M")
 
 
+@pytest.mark.thorough("pocl")
 def test_a_batch_shrinks_when_an_allocation_fails(backend, tmp_path):
     costs, env = (2048, 1, 1, 19, 32), {"WARPSIFT_FAULT": "full:3"}
     assert_agrees(backend, tmp_path, "argon2d", range(9), costs, env=env)

@@ -41,6 +41,7 @@ def test_every_known_factor_with_every_arithmetic(kernels, name):
 
 
 @pytest.mark.heavy("baseline")
+@pytest.mark.thorough("pocl")
 def test_small_exponents_whole(target):
     """Here q may be a sieve prime, p may be one, and up to 11 the classes do not apply."""
     primes = [p for p in range(140) if is_prime(p)]

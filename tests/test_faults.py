@@ -50,7 +50,7 @@ def test_no_command_trusts_a_bad_device(backend, command):
     [
         ("scrypt:16", "x[SCRYPT_INDEX_WORD] & (n - 1)", "x[0] & (n - 1)", "wrong hash"),
         ("sha256d", "top_word > args->threshold &&", "", "missed nonce"),
-        ("sha256d", "i < args.count;", "i < args.count - 1;", "missing hash"),
+        thorough("sha256d", "i < args.count;", "i < args.count - 1;", "missing hash"),
     ],
     ids=["wrong lookup", "never meets the target", "skips a nonce"],
 )

@@ -30,10 +30,10 @@ CASES = [
     ("mtseed", "blocks=1,interleave=2"),
     ("sha256d", "block=64,blocks=1"),
     ("stamp:md5", "block=32,blocks=1"),
-    ("scrypt:4", "block=64,gap=1"),
     ("scrypt:4", "block=64,gap=3,park=1,readonly=1"),
 ]
 THOROUGH_CASES = [
+    ("scrypt:4", "block=64,gap=1"),
     ("factor", "block=32,tile=1,depth=8,family=2,interleave=1"),
     ("hash:scrypt:N=2,r=1", "spread=4,gap=2"),
     ("scrypt:4", "block=64,gap=2,park=0,blocks=8"),
@@ -171,7 +171,7 @@ def self_test_in_oclgrind(oclgrind, variant, *changes, **env):
     return run_changed(oclgrind, *args, OCLGRIND_BUILD_OPTIONS="", PLANTED_MEMORY="1M", **env)
 
 
-@pytest.mark.parametrize("variant", ["cuckaroo", "cuckatoo", "cuckaroom"])
+@pytest.mark.parametrize("variant", [thorough("cuckaroo"), "cuckatoo", "cuckaroom"])
 def test_oclgrind_finds_nothing_in_a_trimming(oclgrind, tmp_path, variant):
     """A lean round, one through rows, and with sides a late one. The rows overflow."""
     left = survivors(trim_in_oclgrind(oclgrind, variant, 3, knobs=f"{TINY_CUCKOO},fill=1000"))

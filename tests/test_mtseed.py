@@ -67,6 +67,7 @@ def test_every_interleave_on_the_cpu(isa):
         assert_whole(target, MIXED, "--interleave", factor)
 
 
+@pytest.mark.thorough("pocl")
 def test_other_kernel_shapes(kernels):
     assert_whole(kernels, MIXED, "--variant", "interleave=8,warps=1,stretch=48")
 
@@ -109,6 +110,7 @@ def test_published_vectors(cpu):
     assert around(cpu, 5489, "--raw", 3499211612) == [(5489, "mt19937")]
 
 
+@pytest.mark.thorough("pocl")
 def test_the_last_exact_output_in_each_variant(backend):
     for variant in twister.VARIANTS:
         value = int(twister.words(variant, START, COUNT)[226, 4321]) >> 1

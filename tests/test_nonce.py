@@ -105,6 +105,7 @@ def test_an_empty_range_is_done(backend):
     assert_whole_set(backend, ("scrypt", LITECOIN, 5, 0, one_in(1)))
 
 
+@pytest.mark.thorough("pocl")
 def test_scratch_memory_obeys_its_cap(backend):
     job = ("scrypt", random_header(5), 0, 300, one_in(3))
     assert_whole_set(backend, job, "--memory", "2200K")
@@ -137,6 +138,7 @@ def assert_large_n(target, n, *more):
     assert finds(result) == [(i, libsodium_scrypt(n, LITECOIN, i)) for i in (END - 2, END - 1)]
 
 
+@pytest.mark.thorough("pocl")
 def test_an_n_past_openssl(backend):
     assert_large_n(backend, 2**16)
 

@@ -65,10 +65,11 @@ def test_the_cpu_interleaves_three(cpu, tmp_path):
     "knobs",
     [
         "spread=4,gap=3,interleave=2",
-        thorough("spread=4,gap=4,prefetch=1,warps=1,block=64"),
-        thorough("spread=1,gap=5,interleave=2"),
+        "spread=4,gap=4,prefetch=1,warps=1,block=64",
+        "spread=1,gap=5,interleave=2",
     ],
 )
+@pytest.mark.thorough("pocl")
 def test_the_other_kernels(kernels, tmp_path, knobs):
     check(kernels, tmp_path, range(70), (32, 3, 3), 47, "--variant", knobs)
 
