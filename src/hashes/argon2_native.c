@@ -28,8 +28,8 @@ static ws_status open_engine(ws_worker *worker, const ws_plan *plan)
     const u64 hashes = ws_min(ws_min(plan->memory_bytes / bytes, beside_check), plan->items);
     if (plan->items < (u64)knob[THREADS] * knob[INTERLEAVE])
         worker->sized_for = plan->items;
-    knob[THREADS] = (u32)ws_min(knob[THREADS], hashes);
-    knob[INTERLEAVE] = (u32)ws_min(knob[INTERLEAVE], hashes / knob[THREADS]);
+    knob[THREADS] = (u32)ws_max(1, ws_min(knob[THREADS], hashes));
+    knob[INTERLEAVE] = (u32)ws_max(1, ws_min(knob[INTERLEAVE], hashes / knob[THREADS]));
     worker->grain = (u64)knob[THREADS] * knob[INTERLEAVE];
     worker->pace = (double)worker->grain;
     worker->memory_bytes = worker->grain * bytes;
