@@ -1,9 +1,13 @@
 /* os.h on Linux. */
 #include "base/os.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
+#include <libgen.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -196,10 +200,14 @@ static void create_folders(char *path)
     }
 }
 
+#define DRAFT_ENDING ".ws-draft-"
+
+/* A draft's name is random and is claimed with O_EXCL, which NFS honours too. A process number
+ * would not do: other hosts and other containers use the same ones. */
 bool ws_file_replace(const char *path, const void *data, size_t bytes)
 {
-    char draft[4096];
-    if (snprintf(draft, sizeof draft, "%s.XXXXXX", path) >= (int)sizeof draft)
+    char draft[PATH_MAX];
+    if (snprintf(draft, sizeof draft, "%s" DRAFT_ENDING "XXXXXX", path) >= (int)sizeof draft)
         return false;
     create_folders(draft);
     int file = mkostemp(draft, O_CLOEXEC);
@@ -210,4 +218,20 @@ bool ws_file_replace(const char *path, const void *data, size_t bytes)
     if (!ok)
         unlink(draft);
     return ok;
+}
+
+void ws_file_sweep_drafts(const char *path, u32 older_by_seconds)
+{
+    char folder_path[PATH_MAX];
+    struct stat fresh, draft;
+    snprintf(folder_path, sizeof folder_path, "%s", path);
+    DIR *folder = stat(path, &fresh) == 0 ? opendir(dirname(folder_path)) : NULL;
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (fnmatch("*" DRAFT_ENDING "??????", entry->d_name, 0) == 0 &&
+            fstatat(dirfd(folder), entry->d_name, &draft, AT_SYMLINK_NOFOLLOW) == 0 &&
+            draft.st_mtime < fresh.st_mtime - (time_t)older_by_seconds)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }

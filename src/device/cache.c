@@ -10,7 +10,8 @@
 enum {
     MAGIC_BYTES = sizeof MAGIC - 1,
     CHECKSUM_BYTES = 8,
-    MAX_ENTRY_BYTES = 256 << 20
+    MAX_ENTRY_BYTES = 256 << 20,
+    ABANDONED_AFTER_SECONDS = 3600
 };
 
 static bool find_entry(ws_blob *path, const char *kind, const char *key)
@@ -62,6 +63,8 @@ bool ws_cache_put(const char *kind, const char *key, const void *value, size_t b
     ws_blob_append(&entry, checksum, sizeof checksum);
     bool saved = !entry.failed && find_entry(&path, kind, key) &&
                  ws_file_replace(path.data, entry.data, entry.bytes);
+    if (saved)
+        ws_file_sweep_drafts(path.data, ABANDONED_AFTER_SECONDS);
     ws_blob_free(&path);
     ws_blob_free(&entry);
     return saved;

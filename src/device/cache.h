@@ -1,7 +1,9 @@
 /* The disk cache, for compiled kernels and tuning results. Any failure is a miss.
  *
  * It lives in $WARPSIFT_CACHE_DIR, $XDG_CACHE_HOME/warpsift or ~/.cache/warpsift. An entry is one
- * file, named by the checksum of its key and replaced by rename, so processes can share a folder:
+ * file, named by the checksum of its key and replaced by rename, so processes on any number of
+ * hosts can share a folder with no lock. A key must name the device and the driver that its value
+ * is for.
  *
  *   "wscache1"   8 bytes: the format and its version
  *   key          the whole of it, then a NUL
