@@ -13,7 +13,7 @@ mkdir -p "$bundle"/{lib,scripts,tests}
 mapfile -t programs < <(find "$build" -maxdepth 1 -type f -executable ! -name 'lib*')
 cp "${programs[@]}" "$bundle"
 cp -r bench docs examples README.md LICENSE "$bundle"
-cp tests/*.py tests/*.sh tests/pytest.ini "$bundle/tests"
+cp -r tests/*.py tests/*.sh tests/pytest.ini tests/samples "$bundle/tests"
 cp scripts/demo.sh "$bundle/scripts"
 cp scripts/bundle.mk "$bundle/Makefile"
 

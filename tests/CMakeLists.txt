@@ -17,7 +17,7 @@ foreach(source IN LISTS tests)
 endforeach()
 
 foreach(name planted run_primitives find_factors find_stamps trim_cuckoo repeat_cuckoo show_mine_config
-             show_usage)
+             show_usage show_cached)
   add_executable(${name} support/${name}.c)
   target_link_libraries(${name} PRIVATE app internal)
 endforeach()

@@ -9,6 +9,10 @@
 #include "gimps/results.h"
 #include "report/output.h"
 
+enum {
+    JOURNAL_FORMAT = 1
+};
+
 void journal_format(buffer *text, const journal *j)
 {
     json_t *edits = json_array();
@@ -19,8 +23,9 @@ void journal_format(buffer *text, const journal *j)
                                                    e->job.wagstaff, (int)e->job.low_bits,
                                                    (int)e->job.high_bits, (int)e->stage_bits,
                                                    (int)e->next_bits)) == 0;
-    json_t *root = json_pack("{ss ss so}", "results", buffer_text(&j->results), "legacy_results",
-                             buffer_text(&j->legacy_results), "edits", edits);
+    json_t *root =
+        json_pack("{si ss ss so}", "format", JOURNAL_FORMAT, "results", buffer_text(&j->results),
+                  "legacy_results", buffer_text(&j->legacy_results), "edits", edits);
     char *dump = is_whole && root ? json_dumps(root, JSON_COMPACT) : NULL;
     if (dump)
         buffer_printf(text, "%s\n", dump);
@@ -75,12 +80,24 @@ bool journal_save(const journal *j)
     return saved;
 }
 
+/* A newer journal may hold results, so it must not be taken for a torn one and removed. */
+static bool check_format(const buffer *text)
+{
+    json_t *root = json_loadb(buffer_text(text), text->bytes, 0, NULL);
+    const long long format = json_integer_value(json_object_get(root, "format"));
+    json_decref(root);
+    return format <= JOURNAL_FORMAT ||
+           log_error(JOURNAL_FILE " has format %lld, and this warpsift reads up to %d; run the "
+                                  "newer one that wrote it",
+                     format, JOURNAL_FORMAT);
+}
+
 bool journal_recover(journal *j)
 {
     if (!file_exists(JOURNAL_FILE))
         return true;
     buffer text = {0};
-    const bool is_read = file_read(&text, JOURNAL_FILE);
+    const bool is_read = file_read(&text, JOURNAL_FILE) && check_format(&text);
     j->is_recovered = is_read && journal_parse(j, &text);
     buffer_free(&text);
     if (j->is_recovered)
