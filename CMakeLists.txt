@@ -78,15 +78,15 @@ ws_add_kernels(
   search_objects
   cuckoo/seed.cl
   cuckoo/trim.cl
-  hashes/argon2_edges.cl
-  hashes/argon2_fill.cl
-  hashes/digest.cl
-  hashes/scrypt_kdf_ends.cl
-  hashes/scrypt_kdf_romix.cl
-  hashes/scrypt_pbkdf2.cl
-  hashes/scrypt_romix.cl
-  hashes/sha256d.cl
-  hashes/stamp.cl
+  hashes/argon2/argon2_edges.cl
+  hashes/argon2/argon2_fill.cl
+  hashes/digest/digest.cl
+  hashes/scrypt_kdf/scrypt_kdf_ends.cl
+  hashes/scrypt_kdf/scrypt_kdf_romix.cl
+  hashes/nonce/scrypt_pbkdf2.cl
+  hashes/nonce/scrypt_romix.cl
+  hashes/nonce/sha256d.cl
+  hashes/stamp/stamp.cl
   mersenne/factor.cl
   mt19937/mtseed.cl
 )
@@ -152,6 +152,6 @@ if(WS_SANITIZE)
 endif()
 # These parse nothing, and the fuzzer's counters would slow every test.
 if(WS_FUZZ)
-  file(GLOB arithmetic src/*/native*.c src/*/*_native.c src/mersenne/*.c src/cuckoo/cycles.c)
+  file(GLOB_RECURSE arithmetic src/native*.c src/*_native.c src/mersenne/*.c src/cuckoo/cycles.c)
   set_property(SOURCE ${arithmetic} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 endif()

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "hashes/stamp.h"
+#include "hashes/stamp/stamp.h"
 
 static void try_text(ws_context *ctx, const char *text, ws_hash_algorithm algorithm)
 {
