@@ -4,7 +4,7 @@
 
 #include <warpsift/factor.h>
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 typedef struct factor_set {
     ws_factor *items;

@@ -3,7 +3,7 @@
 #ifndef APP_GIMPS_FILES_H
 #define APP_GIMPS_FILES_H
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 #define MAX_FILE_BYTES ((size_t)64 << 20)
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 typedef enum stop_rule {
     STOP_NEVER,

@@ -8,7 +8,7 @@
 
 #include <warpsift/factor.h>
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 #define WORKTODO_FILE "worktodo.txt"
 #define WORKTODO_ADD_FILE "worktodo.add"

@@ -11,7 +11,7 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 #include "report/text.h"
 
 #define ERASE_LINE "\r\033[K"

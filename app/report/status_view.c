@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "buffer.h"
 #include "clock.h"
-#include "gimps/buffer.h"
 #include "report/log.h"
 #include "report/sensors.h"
 #include "report/text.h"

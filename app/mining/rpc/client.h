@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 #include "mining/transport.h"
 
 typedef enum rpc_outcome {

@@ -2,7 +2,7 @@
 #ifndef APP_MINING_RPC_COINBASE_H
 #define APP_MINING_RPC_COINBASE_H
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 #include "mining/chain.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef APP_MINING_STRATUM_LINES_H
 #define APP_MINING_STRATUM_LINES_H
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 /* Zeroed but for its limit, it is ready. Free its `text` at the end. */
 typedef struct line_splitter {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 #define DIGITS "0123456789"
 #define WIDE_DIGITS 19

@@ -1,6 +1,6 @@
 /* Bytes that grow. A zeroed buffer is empty; running out of memory sets `failed` for good. */
-#ifndef APP_GIMPS_BUFFER_H
-#define APP_GIMPS_BUFFER_H
+#ifndef APP_BUFFER_H
+#define APP_BUFFER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "gimps/buffer.h"
+#include "buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
