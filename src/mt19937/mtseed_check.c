@@ -1,7 +1,6 @@
 /* Holding a device to account in a seed search. */
-#include <stdlib.h>
-
 #include "mt19937/mtseed.h"
+#include "search/records.h"
 
 /* The most seeds that the self-test compares one by one: more than two warps. */
 #define COMPARED_SEEDS (9 * (u64)WS_MT_BATCH)
@@ -12,33 +11,6 @@ static const ws_mt_output known_output = {WS_MT_RAND, 1328851649, 1328851649};
 void ws_mtseed_make_practice(void *job)
 {
     ws_mtseed_set_job(job, &known_output, 1);
-}
-
-static int compare_seeds(const void *a, const void *b)
-{
-    const u32 x = ((const mt_record *)a)->seed, y = ((const mt_record *)b)->seed;
-    return (x > y) - (x < y);
-}
-
-/* Sorts the records, and finds the probe's. */
-static ws_status inspect(ws_error *error, const mt_record **probe, mt_report *report,
-                         const ws_unit *unit)
-{
-    mt_record *records = report->records;
-    qsort(records, report->record_count, sizeof *records, compare_seeds);
-    *probe = NULL;
-    for (size_t i = 0; i < report->record_count; i++) {
-        if (records[i].seed < unit->span.begin || records[i].seed >= unit->span.end ||
-            (i > 0 && records[i].seed == records[i - 1].seed))
-            return ws_fail(error, WS_ERR_CHECK, "it reported seed %u twice, or unasked",
-                           records[i].seed);
-        if (records[i].seed == unit->probe)
-            *probe = &records[i];
-    }
-    if (!*probe)
-        return ws_fail(error, WS_ERR_CHECK, "missing result: it was asked for that of seed %u",
-                       (u32)unit->probe);
-    return WS_OK;
 }
 
 /* Recomputes up to a batch of records. */
@@ -69,19 +41,13 @@ static ws_status accept_variants(ws_worker *worker, ws_unit *unit, u32 seed, u32
 
 ws_status ws_mtseed_verify(ws_worker *worker, ws_unit *unit)
 {
-    ws_error *error = &worker->dev->error;
-    mt_report *report = unit->report->mirror;
-    const u32 count = (u32)ws_span_items(unit->span);
-    if (report->tested != count || report->record_count > count)
-        return ws_fail(error, WS_ERR_CHECK,
-                       "missing results: of %u seeds it tested %u, and reported %u", count,
-                       report->tested, report->record_count);
-    if (report->record_count > MT_REPORT_ROOM)
-        return ws_unit_overflowed(worker, unit, report->record_count, MT_REPORT_ROOM);
-
-    const mt_record *probe;
+    static const ws_record_kind kind = {MT_REPORT_ROOM, false, "seed", "result", "results"};
+    const mt_report *report = unit->report->mirror;
+    const void *probe;
+    WS_TRY(ws_records_inspect(worker, &probe, unit, &kind));
+    if (!probe)
+        return WS_OK;
     u32 verdicts[WS_MT_BATCH];
-    WS_TRY(inspect(error, &probe, report, unit));
     WS_TRY(confirm(worker, verdicts, probe, 1));
     for (size_t at = 0; at < report->record_count; at += WS_MT_BATCH) {
         const size_t batch = ws_min(WS_MT_BATCH, report->record_count - at);

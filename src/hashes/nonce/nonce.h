@@ -32,8 +32,5 @@ nonce_args ws_nonce_args(const ws_worker *worker, const ws_unit *unit, u64 max_c
 ws_nonce_job ws_nonce_genesis_job(u32 n);
 ws_status ws_nonce_check(ws_worker *worker, const void *job);
 ws_status ws_nonce_verify(ws_worker *worker, ws_unit *unit);
-/* Sorts a report's records, sees that they lie in the unit, and finds the probe's. */
-ws_status ws_nonce_inspect(ws_error *error, const nonce_record **probe, nonce_report *report,
-                           const ws_unit *unit);
 
 #endif

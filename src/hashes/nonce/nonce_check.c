@@ -1,11 +1,11 @@
 /* Holding a device to account in a nonce search. The reference is libsodium's scrypt and SHA-256.
  * (OpenSSL's scrypt refuses r = 1 from N = 65536 up.) */
 #include <sodium.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/target.h"
 #include "hashes/nonce/nonce.h"
+#include "search/records.h"
 
 /* Nonces that the self-test compares one by one: more than a warp, and a multiple of nothing. */
 #define KNOWN_NONCES 37
@@ -64,47 +64,15 @@ static ws_status confirm(ws_worker *worker, ws_nonce_find *find, const nonce_rec
                    record->nonce, record->top_word, ws_load_be32(find->hash));
 }
 
-static int compare_nonces(const void *a, const void *b)
-{
-    u32 x = ((const nonce_record *)a)->nonce, y = ((const nonce_record *)b)->nonce;
-    return (x > y) - (x < y);
-}
-
-ws_status ws_nonce_inspect(ws_error *error, const nonce_record **probe, nonce_report *report,
-                           const ws_unit *unit)
-{
-    nonce_record *records = report->records;
-    qsort(records, report->record_count, sizeof *records, compare_nonces);
-    *probe = NULL;
-    for (size_t i = 0; i < report->record_count; i++) {
-        if (records[i].nonce < unit->span.begin || records[i].nonce >= unit->span.end ||
-            (i > 0 && records[i].nonce == records[i - 1].nonce))
-            return ws_fail(error, WS_ERR_CHECK, "it reported nonce %u twice, or unasked",
-                           records[i].nonce);
-        if (records[i].nonce == unit->probe)
-            *probe = &records[i];
-    }
-    if (!*probe)
-        return ws_fail(error, WS_ERR_CHECK, "missing hash: it was asked for that of nonce %u",
-                       (u32)unit->probe);
-    return WS_OK;
-}
-
 ws_status ws_nonce_verify(ws_worker *worker, ws_unit *unit)
 {
-    ws_error *error = &worker->dev->error;
-    nonce_report *report = unit->report->mirror;
-    const u32 count = (u32)ws_span_items(unit->span);
-    if (report->tested != count || report->record_count > count)
-        return ws_fail(error, WS_ERR_CHECK,
-                       "missing hashes: of %u nonces it tested %u, and reported %u", count,
-                       report->tested, report->record_count);
-    if (report->record_count > NONCE_REPORT_ROOM)
-        return ws_unit_overflowed(worker, unit, report->record_count, NONCE_REPORT_ROOM);
-
-    const nonce_record *probe;
+    static const ws_record_kind kind = {NONCE_REPORT_ROOM, false, "nonce", "hash", "hashes"};
+    const nonce_report *report = unit->report->mirror;
+    const void *probe;
+    WS_TRY(ws_records_inspect(worker, &probe, unit, &kind));
+    if (!probe)
+        return WS_OK;
     ws_nonce_find probed, find;
-    WS_TRY(ws_nonce_inspect(error, &probe, report, unit));
     WS_TRY(confirm(worker, &probed, probe));
     for (const nonce_record *r = report->records; r < report->records + report->record_count; r++) {
         if (r == probe)

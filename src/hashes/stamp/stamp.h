@@ -4,9 +4,9 @@
 
 #include <warpsift/stamp.h>
 
-#include "hashes/nonce/nonce.h"
 #include "search/interleave.h"
 
+#include "hashes/nonce/nonce_layout.h"
 #include "hashes/stamp/stamp_layout.h"
 
 /* stamp_text.c */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "hashes/stamp/stamp.h"
+#include "search/records.h"
 
 static ws_status recompute(ws_error *error, ws_stamp_digest *digest, const ws_stamp_job *job,
                            u64 item)
@@ -25,22 +26,15 @@ static ws_status confirm(ws_worker *worker, ws_stamp_digest *digest, u64 first,
 
 ws_status ws_stamp_verify(ws_worker *worker, ws_unit *unit)
 {
-    ws_error *error = &worker->dev->error;
+    static const ws_record_kind kind = {NONCE_REPORT_ROOM, true, "counter", "hash", "hashes"};
     const ws_stamp_job *job = worker->job;
-    nonce_report *report = unit->report->mirror;
+    const nonce_report *report = unit->report->mirror;
     const u64 first = unit->span.begin;
-    const u32 count = (u32)ws_span_items(unit->span);
-    if (report->tested != count || report->record_count > count)
-        return ws_fail(error, WS_ERR_CHECK,
-                       "missing hashes: of %u counters it tested %u, and reported %u", count,
-                       report->tested, report->record_count);
-    if (report->record_count > NONCE_REPORT_ROOM)
-        return ws_unit_overflowed(worker, unit, report->record_count, NONCE_REPORT_ROOM);
-
-    const nonce_record *probe;
+    const void *probe;
+    WS_TRY(ws_records_inspect(worker, &probe, unit, &kind));
+    if (!probe)
+        return WS_OK;
     ws_stamp_digest digest;
-    WS_TRY(ws_nonce_inspect(error, &probe, report,
-                            &(ws_unit){.span = {0, count}, .probe = unit->probe - first}));
     WS_TRY(confirm(worker, &digest, first, probe));
     for (const nonce_record *r = report->records; r < report->records + report->record_count; r++) {
         WS_TRY(confirm(worker, &digest, first, r));
