@@ -38,11 +38,9 @@ static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
     const bool is_gpu = dev->info.is_gpu;
     const u32 warps = ws_variants_pick(list, WARPS, 0);
     const u32 most = (u32)ws_min(dev->max_block, is_gpu ? 256 : 32);
-    const u32 block = ws_variants_pick(list, BLOCK, warps ? (u32)ws_min(most, 32 * warps) : most);
-    WS_TRY(ws_check_block(dev, block));
-    if (warps && block > 32 * warps)
-        return ws_fail(&dev->error, WS_ERR_ARGUMENT, "a block of %u threads is more than %u warps",
-                       block, warps);
+    const u32 block = ws_variants_pick(
+        list, BLOCK, warps ? (u32)ws_min(most, (u64)WS_WARP_THREADS * warps) : most);
+    WS_TRY(ws_check_block_in_warps(dev, block, warps));
     const ws_variant usual = {{[INTERLEAVE] = 2,
                                [BLOCK] = block,
                                [BLOCKS] = is_gpu ? 32 : 2,
@@ -60,8 +58,7 @@ static ws_status open_kernel(ws_worker *worker, const ws_plan *plan)
     static const ws_source source = {"mtseed", ws_cl_mtseed, {"mtseed_search"}};
     kernel_state *state = worker->state;
     const u32 *knob = worker->variant.value;
-    const u64 wanted = (u64)plan->dev->info.compute_units *
-                       (knob[WARPS] ? 32 * knob[WARPS] / knob[BLOCK] : knob[BLOCKS]);
+    const u64 wanted = ws_blocks_in_launch(plan->dev, knob[BLOCK], knob[BLOCKS], knob[WARPS]);
     const u64 block_seeds = (u64)knob[BLOCK] * knob[INTERLEAVE];
     state->blocks = (u32)ws_min(wanted, worker->unit_room / block_seeds);
     worker->grain = state->blocks * block_seeds;

@@ -1,5 +1,20 @@
 #include "search/interleave.h"
 
+ws_status ws_check_block_in_warps(ws_device *dev, u32 block, u32 warps)
+{
+    WS_TRY(ws_check_block(dev, block));
+    if (warps > 0 && block > warps * WS_WARP_THREADS)
+        return ws_fail(&dev->error, WS_ERR_ARGUMENT,
+                       "block is %u, but with warps=%u it can be %u at most", block, warps,
+                       warps * WS_WARP_THREADS);
+    return WS_OK;
+}
+
+u64 ws_blocks_in_launch(const ws_device *dev, u32 block, u32 blocks, u32 warps)
+{
+    return (u64)dev->info.compute_units * (warps > 0 ? warps * WS_WARP_THREADS / block : blocks);
+}
+
 static bool has_factor(const ws_device *dev, u32 factor)
 {
     return (factor & (factor - 1)) == 0 || (factor == 3 && dev->is_native);

@@ -7,6 +7,7 @@
 #include "search/workload.h"
 
 #define WS_MAX_INTERLEAVE 8
+#define WS_WARP_THREADS 32
 
 #define WS_INTERLEAVE_KNOB                    \
     {                                         \
@@ -19,6 +20,12 @@
     {                     \
         "warps", 0, 64, 1 \
     }
+
+/* Refuses a block that the device cannot run, or that is larger than `warps` allows. */
+ws_status ws_check_block_in_warps(ws_device *dev, u32 block, u32 warps);
+
+/* The blocks of a full launch: `blocks` for each compute unit, or as many as `warps` allows. */
+u64 ws_blocks_in_launch(const ws_device *dev, u32 block, u32 blocks, u32 warps);
 
 /* Adds the variant as it is, and then with every other factor that the device has in the place of
  * `knob`. Refuses a factor that the user fixed and the device lacks. */

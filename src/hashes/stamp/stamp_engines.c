@@ -15,7 +15,6 @@ enum {
 };
 
 enum {
-    WARP_THREADS = 32,
     MOST_LANES = 16
 };
 
@@ -35,14 +34,11 @@ static void set_grain(ws_worker *worker, u64 runs)
 static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
 {
     ws_device *dev = plan->dev;
-    WS_TRY(ws_check_block(dev, ws_variants_pick(list, BLOCK, 1)));
     const u32 warps = ws_variants_pick(list, WARPS, 0);
     u32 block = (u32)ws_min(dev->max_block, dev->info.is_gpu ? 128 : 64);
-    while (block > WARP_THREADS && warps * WARP_THREADS % block != 0)
+    while (block > WS_WARP_THREADS && warps * WS_WARP_THREADS % block != 0)
         block /= 2;
-    if (warps > 0 && ws_variants_pick(list, BLOCK, block) > warps * WARP_THREADS)
-        return ws_fail(&dev->error, WS_ERR_ARGUMENT, "with warps=%u, block can be %u at most",
-                       warps, warps * WARP_THREADS);
+    WS_TRY(ws_check_block_in_warps(dev, ws_variants_pick(list, BLOCK, block), warps));
     static const u32 factors[] = {[WS_MD5] = 4, [WS_SHA1] = 4, [WS_SHA256] = 2};
     const u32 factor = dev->info.is_gpu ? factors[((const ws_stamp_job *)plan->job)->algorithm] : 1;
     const u32 blocks = dev->info.is_gpu ? 30 : 2;
@@ -62,8 +58,7 @@ static ws_status list_kernels(ws_variants *list, const ws_plan *plan)
 static u64 blocks_in_launch(const ws_worker *worker)
 {
     const u32 *knob = worker->variant.value;
-    return (u64)worker->dev->info.compute_units *
-           (knob[WARPS] ? knob[WARPS] * WARP_THREADS / knob[BLOCK] : knob[BLOCKS]);
+    return ws_blocks_in_launch(worker->dev, knob[BLOCK], knob[BLOCKS], knob[WARPS]);
 }
 
 static ws_status open_kernel(ws_worker *worker, const ws_plan *plan)
