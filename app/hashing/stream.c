@@ -28,24 +28,22 @@ static void show_progress(stream *st, uint64_t done_in_batch)
     const double seconds = clock_seconds() - st->started_at;
     const double bytes =
         (double)b->offset + (double)b->input_bytes * (double)done_in_batch / (double)b->count;
-    /* A file may grow while it is read. */
-    const double share = bytes <= (double)in->total_bytes ? bytes / (double)in->total_bytes : 0;
+    /* A pipe has no size, and a file may grow while it is read. */
+    const double total = (double)in->total_bytes;
+    const double share = total > 0 && bytes <= total ? bytes / total : 0;
     if (share > 0)
         board_set_progress(share);
     if (in->is_terminal || !progress_is_due(&st->meter, seconds))
         return;
     const uint64_t lines = b->first_line - 1 + done_in_batch;
     const short_text rate = format_rate((double)lines / seconds, st->setup->unit);
-    char line[200], bar[64] = "";
-    const int width = (int)(24 * share);
-    if (log_is_terminal())
-        snprintf(bar, sizeof bar, "[%.*s%.*s] ", width, "########################", 24 - width,
-                 "........................");
-    if (share > 0)
-        snprintf(line, sizeof line, "%s%5.1f%%  %s  %" PRIu64 " hashed  %s left", bar, 100 * share,
-                 rate.text, lines, format_duration(seconds / share - seconds).text);
-    else
-        snprintf(line, sizeof line, "%s  %" PRIu64 " hashed", rate.text, lines);
+    if (share > 0) {
+        progress_print_count(&st->meter, share, rate.text, lines, "hashed",
+                             seconds / share - seconds);
+        return;
+    }
+    char line[200];
+    snprintf(line, sizeof line, "%s  %" PRIu64 " hashed", rate.text, lines);
     progress_print_line(&st->meter, line);
 }
 

@@ -37,8 +37,8 @@ void progress_print_line(const progress_meter *meter, const char *line)
         log_info("%s", line);
 }
 
-void progress_print(const progress_meter *meter, double share, const char *rate, uint64_t found,
-                    double seconds_left)
+void progress_print_count(const progress_meter *meter, double share, const char *rate,
+                          uint64_t count, const char *what, double seconds_left)
 {
     static const char filled[] = "########################", empty[] = "........................";
     share = share > 1 ? 1 : share > 0 ? share : 0;
@@ -46,11 +46,17 @@ void progress_print(const progress_meter *meter, double share, const char *rate,
     char bar[32] = "", line[200];
     if (redraws(meter))
         snprintf(bar, sizeof bar, "[%.*s%s] ", width, filled, empty + width);
-    snprintf(line, sizeof line, "%s%5.1f%%  %s  %" PRIu64 " found  %s left", bar, 100 * share, rate,
-             found,
+    snprintf(line, sizeof line, "%s%5.1f%%  %s  %" PRIu64 " %s  %s left", bar, 100 * share, rate,
+             count, what,
              isfinite(seconds_left) ? format_duration(seconds_left > 0 ? seconds_left : 0).text
                                     : "?");
     progress_print_line(meter, line);
+}
+
+void progress_print(const progress_meter *meter, double share, const char *rate, uint64_t found,
+                    double seconds_left)
+{
+    progress_print_count(meter, share, rate, found, "found", seconds_left);
 }
 
 void progress_show(progress_meter *meter, const ws_progress *progress, const char *rate)
