@@ -18,12 +18,22 @@ static void note(bool succeeded)
         write_error = errno ? errno : EIO;
 }
 
+/* Asks the system once, since a search may print millions of lines. stdout must be locked. */
+static bool stdout_is_terminal(void)
+{
+    static bool is_known, is_terminal;
+    if (!is_known)
+        is_terminal = isatty(STDOUT_FILENO);
+    is_known = true;
+    return is_terminal;
+}
+
 /* Takes stdout, so that no other thread can print inside the line. A pipe may be full for good, and
  * must not stop the log, so only for a terminal is the log held too. Returns whether it is. */
 static bool begin_line(void)
 {
     flockfile(stdout);
-    const bool is_terminal = isatty(STDOUT_FILENO) && log_is_terminal();
+    const bool is_terminal = stdout_is_terminal() && log_is_terminal();
     if (is_terminal)
         log_hold();
     else
