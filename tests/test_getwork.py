@@ -130,7 +130,7 @@ def test_getwork_goes_on_if_x_stratum_names_a_server_that_gives_no_work():
 
 
 def test_a_password_that_the_server_sends_back_is_not_shown():
-    text = "who is me:open sesame?"
+    text = "who is me:open sesame? Basic bWU6b3BlbiBzZXNhbWU="
     replies = [
         error(-1, text),
         http(400, text.encode()),
@@ -141,8 +141,9 @@ def test_a_password_that_the_server_sends_back_is_not_shown():
             replies.pop() if request.params and replies else server.getwork(request)
         )
         result = mine(server, "-P")
-    assert result.out.count("who is me:***?") == 3
+    assert result.out.count("who is me:***? Basic bWU***=") == 3
     assert "sesame" not in result.out + result.err
+    assert "b3BlbiBzZXNhbWU" not in result.out + result.err
 
 
 def test_a_file_with_no_certificate_is_refused():

@@ -1,10 +1,13 @@
 #include "mining/secret.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+
+#include "mining/config.h"
 
 #define MASK "***"
 #define MAX_SHORT_BYTES 3
@@ -78,13 +81,40 @@ static const char *skip_password(const char *text, const char *password)
     return text;
 }
 
+/* HTTP's Authorization header ends with the base64 of ":PASSWORD", in one of three ways, by the
+ * length of the user name. */
+enum {
+    ALIGNMENTS = 3,
+    MAX_PLAIN_BYTES = ALIGNMENTS + MAX_CREDENTIAL_BYTES
+};
+
+typedef struct encodings {
+    char text[ALIGNMENTS][2 * MAX_PLAIN_BYTES];
+} encodings;
+
+static void encode(encodings *out, const char *password)
+{
+    for (int before = 0; before < ALIGNMENTS; before++) {
+        char plain[MAX_PLAIN_BYTES], *text = out->text[before];
+        snprintf(plain, sizeof plain, "%*s:%s", before, "", password);
+        sodium_bin2base64(text, sizeof out->text[before], (const unsigned char *)plain,
+                          strlen(plain), sodium_base64_VARIANT_ORIGINAL_NO_PADDING);
+        const char *own = text + before + (before > 0); /* past the user name's bits */
+        memmove(text, own, strlen(own) + 1);
+    }
+}
+
 long_text secret_hide(const char *password, const char *text)
 {
     long_text out = {{0}};
     const bool is_short = strlen(password) <= MAX_SHORT_BYTES;
+    encodings base64;
+    encode(&base64, password);
     size_t used = 0;
     for (const char *at = text; *at && used + sizeof MASK <= sizeof out.text;) {
         const char *after = *password ? skip_password(at, password) : NULL;
+        for (int i = 0; i < ALIGNMENTS && !after && !is_short; i++)
+            after = skip_password(at, base64.text[i]);
         if (after && !(is_short && (isalnum((unsigned char)*after) ||
                                     (at > text && isalnum((unsigned char)at[-1]))))) {
             memcpy(out.text + used, MASK, sizeof MASK);

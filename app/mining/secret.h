@@ -4,9 +4,9 @@
 
 #include "report/text.h"
 
-/* The text with *** for the password, and cut to fit only after that. It sees
- * through JSON's escapes, even of JSON quoted in JSON. A password of up to three bytes, like the
- * customary "x", is hidden only where it is not part of a longer word. */
+/* The text with *** for the password, and cut to fit only after that. It sees through JSON's
+ * escapes, even of JSON quoted in JSON, and the base64 of HTTP's Authorization header. A password
+ * of up to three bytes, like the customary "x", is hidden only where it is a word by itself. */
 long_text secret_hide(const char *password, const char *text);
 
 #endif

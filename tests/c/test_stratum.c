@@ -382,6 +382,9 @@ TEST(passwords_are_hidden_in_each_spelling)
         {"a/b\t😀", "a\\/b\\t\\ud83d\\ude00 \\u0061/b\t😀", "*** ***"},
         {"sesame", "cut: sesa", "cut: ***"},
         {"caf\xe9", "caf\xe9 caf\\u00e9 cafe", "*** *** cafe"},
+        {"open?\?\?sesame", "Basic bWU6b3Blbj8\\/P3Nlc2FtZQ==", "Basic bWU***=="},
+        {"open?\?\?sesame", "Basic eW91Om9wZW4\\/Pz9zZXNhbWU=", "Basic eW91***="},
+        {"open?\?\?sesame", "Basic dXNlcjpvcGVuPz8\\/c2VzYW1l", "Basic dXNlcj***"},
         {"", "as it is", "as it is"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
