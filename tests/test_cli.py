@@ -149,7 +149,8 @@ def test_falling_back_to_the_cpu_is_not_silent():
 
 def test_selftest(target):
     results = target.run("selftest", "--json").ok().events("selftest")
-    assert {result["name"] for result in results} >= {"scrypt", "sha256d"}
+    kinds = {result["name"].split("=")[0] for result in results}
+    assert kinds >= {"scrypt", "sha256d", "hash:sha256", "hash:scrypt:N", "hash:argon2id:m"}
     assert all(result["passed"] for result in results)
 
 
