@@ -3,37 +3,29 @@
  *   planted BACKEND WORKLOAD KNOBS OLD NEW [OLD NEW ...]
  *
  * Exits with 0 if the self-test passed, 1 if it failed, and 2 if an OLD was nowhere to be replaced.
- * PLANTED_MEMORY stands for --memory. A Cuckoo workload is named as cuckaroo19. */
+ * PLANTED_MEMORY stands for --memory. Workloads are named as for `warpsift selftest`. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <warpsift/warpsift.h>
 
 #include "cli/values.h"
-#include "hashing/params.h"
 #include "plant.h"
+#include "workloads.h"
 
 static uint64_t memory_bytes;
 
+/* A Cuckoo search gets cycles of 2, of which even a tiny graph has some. */
 static ws_status create(ws_context *ctx, ws_search **search, const char *workload)
 {
-    const size_t letters = strcspn(workload, "0123456789");
-    ws_cuckoo_puzzle puzzle = {WS_CUCKOO, (unsigned)strtoul(workload + letters, NULL, 10), 2};
-    for (const char *name; (name = ws_cuckoo_variant_name(puzzle.variant)); puzzle.variant++)
-        if (strlen(name) == letters && strncmp(name, workload, letters) == 0)
-            return ws_cuckoo_search_create(ctx, search, &puzzle, NULL, NULL);
-    for (ws_hash_algorithm hash = WS_MD5; hash <= WS_SHA256; hash++)
-        if (strncmp(workload, "stamp:", 6) == 0 && strcmp(workload + 6, ws_hash_name(hash)) == 0)
-            return ws_stamp_search_create(ctx, search, hash, NULL, NULL);
-    ws_hash_params params;
-    if (strncmp(workload, "hash:", 5) == 0 && parse_hash_name(&params, workload + 5))
-        return ws_hash_search_create(ctx, search, &params);
-    if (strcmp(workload, "mtseed") == 0)
-        return ws_mtseed_search_create(ctx, search, NULL, NULL);
-    return strcmp(workload, "factor") == 0
-               ? ws_factor_search_create(ctx, search, NULL, NULL)
-               : ws_nonce_search_create(ctx, search, workload, NULL, NULL);
+    survey s = {.setup.ctx = ctx};
+    if (survey_create(&s, search, workload) != EXIT_DONE)
+        return WS_ERR_ARGUMENT;
+    if (!s.puzzle.edge_bits)
+        return WS_OK;
+    ws_search_destroy(*search);
+    s.puzzle.cycle_length = 2;
+    return ws_cuckoo_search_create(ctx, search, &s.puzzle, NULL, NULL);
 }
 
 static ws_status test(ws_context *ctx, ws_search **search, ws_backend backend, char **argv)
