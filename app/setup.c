@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/values.h"
+#include "metrics/server.h"
 #include "report/board.h"
-#include "report/metrics.h"
 #include "report/output.h"
 #include "report/text.h"
 #include "signals.h"

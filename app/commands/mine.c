@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
+#include "metrics/server.h"
 #include "mining/miner.h"
 #include "mining/options/config_file.h"
 #include "mining/options/options.h"
 #include "report/log.h"
-#include "report/metrics.h"
 #include "signals.h"
 
 /* Neither threads nor drivers survive a fork, so this comes before both. The working folder and the

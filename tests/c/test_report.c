@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "metrics/pages.h"
 #include "report/log.h"
-#include "report/pages.h"
 #include "report/rate.h"
 #include "report/text.h"
 

@@ -2,8 +2,8 @@
 #include <jansson.h>
 
 #include "fuzz.h"
-#include "report/address.h"
-#include "report/pages.h"
+#include "metrics/address.h"
+#include "metrics/pages.h"
 
 static size_t count_lines(const char *text)
 {

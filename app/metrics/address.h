@@ -1,6 +1,6 @@
 /* An address to listen on. */
-#ifndef APP_REPORT_ADDRESS_H
-#define APP_REPORT_ADDRESS_H
+#ifndef APP_METRICS_ADDRESS_H
+#define APP_METRICS_ADDRESS_H
 
 #include <netinet/in.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /* The board as one JSON object. What is not known is null. */
 #include <math.h>
 
+#include "metrics/pages.h"
 #include "report/output.h"
-#include "report/pages.h"
 
 /* Goes up when a field is removed or changes its meaning, and not when one is added. */
 #define STATUS_FORMAT 1

@@ -1,4 +1,4 @@
-#include "report/metrics.h"
+#include "metrics/server.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "cli/options.h"
-#include "report/address.h"
+#include "metrics/address.h"
+#include "metrics/pages.h"
 #include "report/log.h"
-#include "report/pages.h"
 #include "report/sensors.h"
 
 #define MAX_CONNECTIONS 32u

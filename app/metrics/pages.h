@@ -1,6 +1,6 @@
 /* The board as the pages that the metrics server offers. docs/metrics.md describes both. */
-#ifndef APP_REPORT_PAGES_H
-#define APP_REPORT_PAGES_H
+#ifndef APP_METRICS_PAGES_H
+#define APP_METRICS_PAGES_H
 
 #include "report/snapshot.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/pages.h"
+#include "metrics/pages.h"
 
 typedef struct page {
     FILE *out;

@@ -1,4 +1,4 @@
-#include "report/address.h"
+#include "metrics/address.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* An HTTP server for the board: /metrics for Prometheus, and /status as JSON. */
-#ifndef APP_REPORT_METRICS_H
-#define APP_REPORT_METRICS_H
+#ifndef APP_METRICS_SERVER_H
+#define APP_METRICS_SERVER_H
 
 /* `where` is [ADDRESS:]PORT; NULL does nothing. Returns an exit status, after saying what is wrong.
  * The server has a thread of its own, so call it after any fork. */
