@@ -15,17 +15,10 @@
 
 static uint64_t memory_bytes;
 
-/* A Cuckoo search gets cycles of 2, of which even a tiny graph has some. */
 static ws_status create(ws_context *ctx, ws_search **search, const char *workload)
 {
     survey s = {.setup.ctx = ctx};
-    if (survey_create(&s, search, workload) != EXIT_DONE)
-        return WS_ERR_ARGUMENT;
-    if (!s.puzzle.edge_bits)
-        return WS_OK;
-    ws_search_destroy(*search);
-    s.puzzle.cycle_length = 2;
-    return ws_cuckoo_search_create(ctx, search, &s.puzzle, NULL, NULL);
+    return survey_create(&s, search, workload) == EXIT_DONE ? WS_OK : WS_ERR_ARGUMENT;
 }
 
 static ws_status test(ws_context *ctx, ws_search **search, ws_backend backend, char **argv)
