@@ -7,6 +7,7 @@
 #include "gimps/results.h"
 #include "gimps/stage.h"
 #include "gimps/status_line.h"
+#include "mersenne/arithmetic.h"
 
 #define FACTOR "180620316395899877719"
 
@@ -114,6 +115,18 @@ TEST(progress_codes)
     buffer_free(&line);
 }
 
+/* The command cannot see the library's bounds, and repeats them. */
+TEST(the_command_knows_where_doubles_are_exact)
+{
+    for (uint32_t low = 0; low < WS_FACTOR_MAX_BITS; low++)
+        for (uint32_t high = low + 1; high <= WS_FACTOR_MAX_BITS; high++) {
+            const ws_bit_range bits = {low + 1, high};
+            assert_int_equal(
+                job_fits_doubles(&(ws_factor_job){130000001, low, high}),
+                ws_arithmetic_is_exact(ws_arithmetic_choose(FAMILY_DOUBLES, bits), bits));
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +135,7 @@ int main(void)
         cmocka_unit_test(checkpoints),
         cmocka_unit_test(stages_merge_only_low_levels),
         cmocka_unit_test(wide_stages_keep_the_fast_arithmetic),
+        cmocka_unit_test(the_command_knows_where_doubles_are_exact),
         cmocka_unit_test(progress_codes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
