@@ -1,0 +1,2 @@
+/* The old name of buffer.h. */
+#include <buffer.h>
