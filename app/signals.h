@@ -1,4 +1,4 @@
-/* Stopping on SIGINT, SIGTERM and SIGHUP, within a second.
+/* Stopping on SIGINT, SIGTERM, SIGHUP and SIGUSR1, within a second.
  *
  * A signal cancels the context, and the command ends as usual. But a kernel compiler or a driver
  * call cannot be interrupted, so if the command is still running a moment later, last_words is

@@ -5,7 +5,7 @@
 
 extern const cli_command nonce_command, mine_command, factor_command, cuckoo_command, hash_command,
     sort_command, scan_command, reduce_command, spmv_command, stamp_command, mtseed_command,
-    devices_command, selftest_command, tune_command, bench_command;
+    merge_command, devices_command, selftest_command, tune_command, bench_command;
 
 /* In the order of the usage. Ends with NULL. */
 extern const cli_command *const all_commands[];

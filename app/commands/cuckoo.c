@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/values.h"
 #include "commands/commands.h"
@@ -13,21 +14,16 @@ typedef struct solver {
     setup setup;
     const graph_family *graphs;
     uint64_t count, trims;
-    bool first_only, is_endless;
-    uint64_t found, last_nonce;
+    bool is_endless;
+    finite_search search;
 } solver;
 
-static bool print_find(void *user, uint64_t nonce, const uint64_t *edges)
+static bool on_find(void *user, uint64_t nonce, const uint64_t *edges)
 {
-    solver *s = user;
-    uint64_t keys[4];
-    const bool is_new_graph = s->found++ == 0 || nonce != s->last_nonce;
-    s->last_nonce = nonce;
-    if (!s->setup.json && is_new_graph &&
-        graphs_keys(s->setup.ctx, keys, s->graphs, nonce) == WS_OK)
-        print_graph(nonce, keys);
-    print_solution(s->graphs, nonce, edges, s->setup.json);
-    return !s->first_only;
+    finite_search *search = user;
+    job_find find = {nonce};
+    memcpy(find.words, edges, search->job.find_words * sizeof *edges);
+    return finite_search_deliver(search, &find);
 }
 
 static ws_status create_search(solver *s, ws_search **search)
@@ -39,7 +35,7 @@ static ws_status create_search(solver *s, ws_search **search)
         snprintf(knobs, sizeof knobs, "trims=%" PRIu64, s->trims);
     ws_status status = graphs_keys(s->setup.ctx, keys, g, g->nonce);
     if (status == WS_OK)
-        status = ws_cuckoo_search_create(s->setup.ctx, search, &g->puzzle, print_find, s);
+        status = ws_cuckoo_search_create(s->setup.ctx, search, &g->puzzle, on_find, &s->search);
     if (status == WS_OK)
         status = g->has_keys
                      ? ws_cuckoo_search_set_keys(*search, keys)
@@ -54,25 +50,30 @@ static ws_status create_search(solver *s, ws_search **search)
 static int search_graphs(solver *s)
 {
     const ws_cuckoo_puzzle *puzzle = &s->graphs->puzzle;
-    const search_items items = {"graphs", .are_wide = true, .for_each_find = puzzle->cycle_length};
     char name[32];
     snprintf(name, sizeof name, "%s%u", ws_cuckoo_variant_name(puzzle->variant), puzzle->edge_bits);
     setup_name_work(&s->setup, name, GRAPH_UNIT);
 
     ws_search *search = NULL;
     const ws_status status = create_search(s, &search);
-    const int result = status == WS_OK ? run_finite_search(&s->setup, search, &items)
+    if (status == WS_OK) {
+        s->search.job.ctx = s->setup.ctx;
+        s->search.job.range = (item_range){s->graphs->nonce, s->graphs->nonce + s->count};
+        cuckoo_job_init(&s->search.job, s->graphs);
+    }
+    const int result = status == WS_OK ? finite_search_run(&s->search, &s->setup, search)
                                        : setup_conclude(&s->setup, status);
-    if (!s->setup.json && (result == EXIT_DONE || result == EXIT_DEVICE_LOST))
-        output_line("%" PRIu64 " total solutions", s->found);
     ws_search_destroy(search);
     return result;
 }
 
 static int solve(const cli_args *args, const graph_family *graphs)
 {
-    solver s = {.graphs = graphs, .count = 1, .first_only = cli_value(args, "first") != NULL};
-    s.is_endless = s.first_only && !cli_value(args, "count");
+    solver s = {.graphs = graphs, .count = 1};
+    if (!finite_search_init(&s.search, args))
+        return EXIT_USAGE;
+    s.search.job.first_only = cli_value(args, "first") != NULL;
+    s.is_endless = s.search.job.first_only && !cli_value(args, "count");
     if (!parse_number(&s.count, "--count (-r)", cli_value(args, "count"), 0, UINT64_MAX) ||
         !parse_number(&s.trims, "--trims (-m)", cli_value(args, "trims"), 1, 4096))
         return EXIT_USAGE;
@@ -145,8 +146,8 @@ static int verify(const cli_args *args, const graph_family *graphs)
 static bool read_verb(bool *verifies, const cli_args *args)
 {
     static const char *const verbs[] = {"solve", "verify", NULL};
-    static const char *const own_options[][5] = {{"count", "first", "trims", "knobs"},
-                                                 {"edges", "packed"}};
+    static const char *const own_options[][7] = {
+        {"count", "first", "trims", "knobs", "shard", "checkpoint"}, {"edges", "packed"}};
     size_t verb = 0;
     if (args->operand_count == 0)
         return log_error("cuckoo needs the word solve or verify; see warpsift cuckoo --help");
@@ -189,6 +190,7 @@ static const cli_option options[] = {
     {"trims", 'm', "N", "solve: the number of trimming rounds"},
     {"edges", 0, "LIST", "verify: decimal E1,E2,..., or a whole Solution line"},
     {"packed", 0, "HEX", "verify: the proof as Grin and Tari pack it"},
+    SHARD_OPTIONS,
     DEVICE_OPTIONS_BUT_VARIANT,
     AUTOTUNE_OPTION,
     METRICS_OPTIONS,

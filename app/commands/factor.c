@@ -26,6 +26,7 @@ typedef struct request {
     size_t arithmetic;
     uint64_t verbosity;
     bool waits, is_wide;
+    finite_search search;
 } request;
 
 static bool read_mode(request *r, const cli_args *args)
@@ -42,6 +43,12 @@ static bool read_mode(request *r, const cli_args *args)
         return log_error("factor needs an exponent and two bit levels, as 50804297 67 68");
     if (cli_value(args, "k-range") && r->mode != MODE_LIST)
         return log_error("--k-range needs P LO HI without -tf: a result covers whole bit levels");
+    if (r->search.is_sharded && r->mode != MODE_LIST)
+        return log_error("--shard needs P LO HI without -tf: a result covers whole bit levels, and "
+                         "`warpsift merge --results FILE` writes it");
+    if (r->search.checkpoint.path && r->mode != MODE_LIST)
+        return log_error("--checkpoint needs P LO HI without -tf: worktodo.txt and -tf keep "
+                         "mfaktc's checkpoints by themselves");
     if (r->waits && r->mode != MODE_WORKTODO)
         return log_error("--wait is for worktodo.txt, so it takes no job or self-test");
     return true;
@@ -58,19 +65,19 @@ static bool read_request(request *r, const cli_args *args)
     };
     if (!parse_choice(&r->arithmetic, "--arithmetic", cli_value(args, "arithmetic"), families) ||
         !parse_number(&r->verbosity, "-v", cli_value(args, "verbosity"), 0, 3) ||
-        !read_mode(r, args))
+        !finite_search_init(&r->search, args) || !read_mode(r, args))
         return false;
     return args->operand_count == 0 ||
            (job_parse(&r->job, args->operands[0], args->operands[1], args->operands[2]) &&
             job_parse_k_range(&r->job, cli_value(args, "k-range")));
 }
 
-static int run_mode(factorer *f, const request *r)
+static int run_mode(factorer *f, request *r)
 {
     f->is_verbose = r->verbosity > 1;
     switch (r->mode) {
     case MODE_LIST:
-        return list_factors(f, &r->job);
+        return list_factors(f, &r->search, &r->job);
     case MODE_WORKTODO:
         return work_through_file(f, r->job.wagstaff, r->waits);
     case MODE_ONE_JOB:
@@ -110,6 +117,7 @@ static const cli_option options[] = {
     {"selftest", 0, NULL, "or -st: search for known factors, and fail if one is missed"},
     {"selftest-wide", 0, NULL, "or -st2: the same, over wider ranges"},
     {"verbosity", 'v', "N", "0 is --quiet; 2 and 3 name the devices before each job (1)"},
+    SHARD_OPTIONS,
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,
     METRICS_OPTIONS,

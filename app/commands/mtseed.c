@@ -1,9 +1,7 @@
-#include <inttypes.h>
-
 #include "cli/values.h"
 #include "commands/commands.h"
 #include "finite_search.h"
-#include "report/output.h"
+#include "report/log.h"
 #include "seeds/outputs.h"
 
 #define SEEDS ((uint64_t)1 << 32)
@@ -11,31 +9,20 @@
 typedef struct request {
     output_list outputs;
     uint64_t start, count;
-    bool is_raw, json;
+    bool is_raw;
+    finite_search search;
 } request;
 
-static bool print_find(void *user, uint32_t seed, ws_mt_variant variant)
+static bool on_find(void *user, uint32_t seed, ws_mt_variant variant)
 {
-    static const struct label {
-        const char *name, *versions;
-    } standard = {"mt19937", "MT19937"},
-      php[] = {[WS_MT_PHP3] = {"php3", "PHP 3.0.7 to 5.2.0"},
-               [WS_MT_PHP5_2] = {"php5.2", "PHP 5.2.1 to 7.0.x; HHVM"},
-               [WS_MT_PHP7_1] = {"php7.1", "PHP 7.1.0+"}};
-    const request *r = user;
-    const struct label *label = r->is_raw && variant == WS_MT_PHP7_1 ? &standard : &php[variant];
-    if (r->json)
-        output_json(json_pack("{ss sI ss}", "event", "found", "seed", (json_int_t)seed, "variant",
-                              label->name));
-    else
-        output_line("seed = 0x%08" PRIx32 " = %" PRIu32 " (%s)", seed, seed, label->versions);
-    return true;
+    return finite_search_deliver(user, &(job_find){seed, {variant}});
 }
 
 static bool read_request(request *r, const cli_args *args)
 {
-    *r = (request){.is_raw = cli_value(args, "raw") != NULL,
-                   .json = cli_value(args, "json") != NULL};
+    *r = (request){.is_raw = cli_value(args, "raw") != NULL};
+    if (!finite_search_init(&r->search, args))
+        return false;
     const bool is_literal = cli_value(args, "literal-range") != NULL;
     if (r->is_raw && is_literal)
         return log_error("--raw outputs have no ranges, so leave out --literal-range");
@@ -68,18 +55,18 @@ static void state_assumptions(const request *r)
 static int search_seeds(setup *s, request *r)
 {
     ws_search *search = NULL;
-    ws_status status = ws_mtseed_search_create(s->ctx, &search, print_find, r);
+    ws_status status = ws_mtseed_search_create(s->ctx, &search, on_find, &r->search);
     if (status == WS_OK)
         status = ws_mtseed_search_set_outputs(search, r->outputs.items, r->outputs.count);
-    if (status == WS_OK)
-        status = ws_search_set_range(search, r->start, r->count);
     if (status == WS_OK)
         status = setup_apply(s, search, "");
     if (status == WS_OK)
         state_assumptions(r);
-    setup_name_work(s, "mtseed", "seeds/s");
-    const int result = status == WS_OK ? run_finite_search(s, search, &(search_items){"seeds"})
-                                       : setup_conclude(s, status);
+    r->search.job.range = (item_range){r->start, r->start + r->count};
+    seed_job_init(&r->search.job, r->outputs.items, r->outputs.count, r->is_raw);
+    setup_name_work(s, "mtseed", seed_kind.unit);
+    const int result =
+        status == WS_OK ? finite_search_run(&r->search, s, search) : setup_conclude(s, status);
     ws_search_destroy(search);
     return result;
 }
@@ -102,6 +89,7 @@ static const cli_option options[] = {
     {"literal-range", 0, NULL, "0 2147483647 means mt_rand(0, 2147483647), not mt_rand()"},
     {"start", 0, "N", "the first seed to try (0)"},
     {"count", 0, "N", "how many to try (all up to 2^32)"},
+    SHARD_OPTIONS,
     INTERLEAVE_OPTION,
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,

@@ -3,7 +3,7 @@
 #include "cli/values.h"
 #include "commands/commands.h"
 #include "finite_search.h"
-#include "report/output.h"
+#include "report/log.h"
 
 #define NONCES ((uint64_t)1 << 32)
 
@@ -11,21 +11,15 @@ typedef struct request {
     const char *algorithm;
     uint8_t header[WS_HEADER_BYTES], target[WS_HASH_BYTES];
     uint64_t start, count;
-    bool has_target, first_only, json;
+    bool has_target;
+    finite_search search;
 } request;
 
-static bool print_find(void *user, uint32_t nonce, const uint8_t hash[WS_HASH_BYTES])
+static bool on_find(void *user, uint32_t nonce, const uint8_t hash[WS_HASH_BYTES])
 {
-    const request *r = user;
-    char hex[2 * WS_HASH_BYTES + 1] = "";
-    for (size_t i = 0; i < sizeof hex - 1; i++)
-        hex[i] = "0123456789abcdef"[hash[i / 2] >> (i % 2 ? 0 : 4) & 15];
-    if (r->json)
-        output_json(
-            json_pack("{ss sI ss}", "event", "found", "nonce", (json_int_t)nonce, "hash", hex));
-    else
-        output_line("%" PRIu32 " %s", nonce, hex);
-    return !r->first_only;
+    job_find find;
+    nonce_find_init(&find, nonce, hash);
+    return finite_search_deliver(user, &find);
 }
 
 static bool read_request(request *r, const cli_args *args)
@@ -33,9 +27,10 @@ static bool read_request(request *r, const cli_args *args)
     *r = (request){
         .algorithm = cli_value(args, "algo"),
         .has_target = cli_value(args, "target") != NULL,
-        .first_only = cli_value(args, "first") != NULL,
-        .json = cli_value(args, "json") != NULL,
     };
+    if (!finite_search_init(&r->search, args))
+        return false;
+    r->search.job.first_only = cli_value(args, "first") != NULL;
     if (!r->algorithm)
         return log_error("nonce needs --algo: scrypt, scrypt:N or sha256d");
     if (!cli_value(args, "header"))
@@ -57,16 +52,19 @@ static bool read_request(request *r, const cli_args *args)
 static int search_nonces(setup *s, request *r)
 {
     ws_search *search = NULL;
-    ws_status status = ws_nonce_search_create(s->ctx, &search, r->algorithm, print_find, r);
+    const uint8_t *target = r->has_target ? r->target : NULL;
+    ws_status status = ws_nonce_search_create(s->ctx, &search, r->algorithm, on_find, &r->search);
     if (status == WS_OK)
-        status = ws_nonce_search_set_header(search, r->header, r->has_target ? r->target : NULL);
-    if (status == WS_OK)
-        status = ws_search_set_range(search, r->start, r->count);
+        status = ws_nonce_search_set_header(search, r->header, target);
     if (status == WS_OK)
         status = setup_apply(s, search, "");
-    setup_name_work(s, r->algorithm, "H/s");
-    int result = status == WS_OK ? run_finite_search(s, search, &(search_items){"nonces"})
-                                 : setup_conclude(s, status);
+    if (status == WS_OK) {
+        r->search.job.range = (item_range){r->start, r->start + r->count};
+        nonce_job_init(&r->search.job, r->algorithm, r->header, target);
+    }
+    setup_name_work(s, r->algorithm, nonce_kind.unit);
+    const int result =
+        status == WS_OK ? finite_search_run(&r->search, s, search) : setup_conclude(s, status);
     ws_search_destroy(search);
     return result;
 }
@@ -91,6 +89,7 @@ static const cli_option options[] = {
     {"count", 0, "N", "how many to try (all up to 2^32)"},
     {"target", 0, "HEX", "64 digits, in display order (the header's own)"},
     {"first", 0, NULL, "stop at the lowest nonce that meets the target"},
+    SHARD_OPTIONS,
     GAP_OPTION,
     DEVICE_OPTIONS,
     AUTOTUNE_OPTION,

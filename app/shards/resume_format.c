@@ -1,0 +1,182 @@
+#include "shards/resume_format.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "report/log.h"
+
+#define CHECKPOINT_FORMAT 1
+#define MAX_JOB_BYTES 32768
+#define ADVICE "it is untouched, so delete it or name another"
+
+static uint64_t add_to_crc(uint64_t crc, const char *text, size_t bytes)
+{
+    return crc32_z((uLong)crc, (const Bytef *)text, bytes);
+}
+
+void resume_count(resume_state *state, const char *text, size_t bytes)
+{
+    state->bytes += bytes;
+    state->crc = add_to_crc(state->crc, text, bytes);
+}
+
+state_line format_state_line(const resume_state *s)
+{
+    state_line out;
+    int used = snprintf(out.text, sizeof out.text,
+                        "{\"event\":\"checkpoint\",\"format\":%d,\"next\":\"%" PRIu64
+                        "\",\"found\":%" PRIu64 ",\"milliseconds\":%" PRIu64 ",\"bytes\":%" PRIu64
+                        ",\"crc32\":%" PRIu64 ",",
+                        CHECKPOINT_FORMAT, s->next, s->found, s->milliseconds, s->bytes, s->crc);
+    const uint64_t check = add_to_crc(0, out.text, (size_t)used);
+    used +=
+        snprintf(out.text + used, sizeof out.text - (size_t)used, "\"check\":%" PRIu64 "}", check);
+    memset(out.text + used, ' ', STATE_LINE_BYTES - (size_t)used);
+    memcpy(out.text + STATE_LINE_BYTES - 1, "\n", 2);
+    return out;
+}
+
+find_line format_find_line(const finite_job *job, const job_find *find)
+{
+    find_line out;
+    size_t used = (size_t)snprintf(out.text, sizeof out.text, "%" PRIu64, find->item);
+    for (size_t i = 0; i < job->find_words; i++)
+        used +=
+            (size_t)snprintf(out.text + used, sizeof out.text - used, " %" PRIu64, find->words[i]);
+    memcpy(out.text + used, "\n", 2);
+    return out;
+}
+
+static bool is_damaged(const resume_file *file, const char *sign)
+{
+    if (ferror(file->stream))
+        return log_error("could not read the checkpoint %s: %s", file->path, strerror(errno));
+    return log_error("the checkpoint %s is damaged: %s; " ADVICE, file->path, sign);
+}
+
+static bool is_too_new(const resume_file *file, uint64_t format, int ours)
+{
+    return log_error("the checkpoint %s has the newer format %" PRIu64 ", and this warpsift reads "
+                     "%d; it is untouched, so resume it with a newer warpsift",
+                     file->path, format, ours);
+}
+
+static bool read_state(resume_state *s, const resume_file *file)
+{
+    state_line line = {""};
+    const size_t bytes = fread(line.text, 1, STATE_LINE_BYTES, file->stream);
+    if (bytes == 0 && !ferror(file->stream))
+        return true;
+    /* Whatever else a later format changes, it will start in the same way. */
+    static const char opening[] = "{\"event\":\"checkpoint\",\"format\":";
+    if (!ferror(file->stream) && strncmp(line.text, opening, strlen(opening)) != 0)
+        return log_error("%s is not a checkpoint of warpsift's, or is damaged; " ADVICE,
+                         file->path);
+    const uint64_t format = strtoull(line.text + strlen(opening), NULL, 10);
+    if (format > CHECKPOINT_FORMAT)
+        return is_too_new(file, format, CHECKPOINT_FORMAT);
+    json_t *fields = json_loadb(line.text, bytes, 0, NULL);
+    const bool is_sound =
+        field_number(&s->next, fields, "next") && field_number(&s->found, fields, "found") &&
+        field_number(&s->milliseconds, fields, "milliseconds") &&
+        field_number(&s->bytes, fields, "bytes") && field_number(&s->crc, fields, "crc32") &&
+        memcmp(format_state_line(s).text, line.text, STATE_LINE_BYTES) == 0;
+    json_decref(fields);
+    return is_sound || is_damaged(file, "its first line fails its checksum");
+}
+
+static bool check_body(const resume_state *state, const resume_file *file)
+{
+    resume_state seen = {0};
+    char block[16384];
+    while (seen.bytes < state->bytes) {
+        const uint64_t left = state->bytes - seen.bytes;
+        const size_t got = fread(block, 1, left < sizeof block ? left : sizeof block, file->stream);
+        if (got == 0)
+            return is_damaged(file, "it has been cut short");
+        resume_count(&seen, block, got);
+    }
+    return (seen.crc == state->crc && fseeko(file->stream, STATE_LINE_BYTES, SEEK_SET) == 0) ||
+           is_damaged(file, "it fails its checksum");
+}
+
+static bool is_same_shard(const resume_file *file, json_t *theirs, json_t *ours)
+{
+    uint64_t format, index, count;
+    if (!field_number(&format, theirs, "format"))
+        return is_damaged(file, "it names no job");
+    if (format > JOB_FORMAT)
+        return is_too_new(file, format, JOB_FORMAT);
+    json_t *their_job = json_object_get(theirs, "job"), *our_job = json_object_get(ours, "job");
+    if (!json_equal(their_job, our_job))
+        return log_error("the checkpoint %s belongs to another job: its %s; " ADVICE, file->path,
+                         job_difference(their_job, our_job).text);
+    if (json_equal(theirs, ours))
+        return true;
+    if (!field_number(&index, theirs, "shard") || !field_number(&count, theirs, "shards"))
+        return is_damaged(file, "it names no shard");
+    return log_error("the checkpoint %s belongs to another shard of this job, %" PRIu64 "/%" PRIu64
+                     "; " ADVICE,
+                     file->path, index, count);
+}
+
+static bool read_job(const resume_file *file)
+{
+    char line[MAX_JOB_BYTES];
+    json_t *theirs = fgets(line, sizeof line, file->stream) ? json_loads(line, 0, NULL) : NULL;
+    json_t *ours = job_event(file->job, file->part);
+    const bool is_same = ours ? is_same_shard(file, theirs, ours) : log_error("out of memory");
+    json_decref(theirs);
+    json_decref(ours);
+    return is_same;
+}
+
+static bool read_find(job_find *find, const resume_file *file)
+{
+    find_line line;
+    char *at = fgets(line.text, sizeof line.text, file->stream);
+    if (!at)
+        return false;
+    find->item = strtoull(at, &at, 10);
+    for (size_t i = 0; i < file->job->find_words; i++) {
+        find->words[i] = strtoull(at, &at, 10);
+        if (find->words[i] > file->job->largest_word)
+            return false;
+    }
+    return *at == '\n';
+}
+
+bool resume_read(resume_state *state, const resume_file *file, result_printer *printer)
+{
+    const item_range range = shard_range(file->job, file->part);
+    *state = (resume_state){0};
+    rewind(file->stream);
+    if (!read_state(state, file))
+        return false;
+    if (state->bytes == 0)
+        return true;
+    if (!check_body(state, file) || !read_job(file))
+        return false;
+    if (state->next < range.start || state->next > range.end)
+        return is_damaged(file, "its place is outside the range");
+    job_find finds[2];
+    for (uint64_t i = 0; i < state->found; i++) {
+        job_find *find = &finds[i % 2];
+        if (!read_find(find, file) || find->item < range.start || find->item >= state->next ||
+            (i > 0 && !find_follows(file->job, find, &finds[(i - 1) % 2])))
+            return is_damaged(file, "a find is malformed or out of place");
+        if (printer)
+            result_print_find(printer, find);
+    }
+    if ((uint64_t)ftello(file->stream) != STATE_LINE_BYTES + state->bytes)
+        return is_damaged(file, "it miscounts its finds");
+    /* What an attempt wrote after its last save is finds, or after a power cut zeros. */
+    const int after = getc(file->stream);
+    const bool is_over =
+        tally_is_complete(file->job, &(job_tally){range, state->next, state->found});
+    return after == EOF || (!is_over && (after == 0 || (after >= '0' && after <= '9'))) ||
+           is_damaged(file, "something has been added to its end");
+}

@@ -1,0 +1,27 @@
+/* The lines of a --checkpoint file. docs/shards.md defines them. */
+#ifndef APP_SHARDS_RESUME_FORMAT_H
+#define APP_SHARDS_RESUME_FORMAT_H
+
+#include "shards/resume_file.h"
+
+#define STATE_LINE_BYTES 256
+
+typedef struct state_line {
+    char text[STATE_LINE_BYTES + 1];
+} state_line;
+
+typedef struct find_line {
+    char text[(WS_CUCKOO_MAX_CYCLE + 1) * sizeof " 18446744073709551615"];
+} find_line;
+
+state_line format_state_line(const resume_state *state);
+find_line format_find_line(const finite_job *job, const job_find *find);
+
+/* Adds text that follows the state line to the length and the checksum. */
+void resume_count(resume_state *state, const char *text, size_t bytes);
+
+/* Reads a whole checkpoint from its start, and returns false after saying why it is not one of this
+ * shard. A state of no bytes means that nothing was ever saved. The printer may be NULL. */
+bool resume_read(resume_state *state, const resume_file *file, result_printer *printer);
+
+#endif
