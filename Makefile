@@ -5,6 +5,7 @@
 #   make test            the tests that need no GPU; ARGS goes to pytest
 #   make test-all        those, and the repeats that are marked thorough
 #   make test-gpu        the same suite, and the full-size cases, on a GPU
+#   make test-cluster    job arrays on a private Slurm; needs root or sudo
 #   make lint            formatting, static analysis and types
 #   make bundle          build/bundle, which runs on a machine that has only a GPU driver
 #   make install         into PREFIX=/usr/local, under DESTDIR if that is given
@@ -27,7 +28,7 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) >&2
 endef
 
-.PHONY: all run test test-all test-gpu lint bundle install deb tarball interface clean
+.PHONY: all run test test-all test-gpu test-cluster lint bundle install deb tarball interface clean
 .NOTPARALLEL:
 
 all:
@@ -47,6 +48,10 @@ test-all:
 test-gpu:
 	$(call build,build check,-DWS_TESTS=ON)
 	@tests/run.sh $(BUILD) --gpu $(ARGS)
+
+test-cluster:
+	$(call build,build check cluster)
+	@tests/cluster/run.sh $(BUILD) $(ARGS)
 
 lint:
 	$(call build,build check lint,-DWS_TESTS=ON)

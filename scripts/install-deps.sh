@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Says what is missing for the named groups and, on Debian and Ubuntu, installs it.
-#   install-deps.sh build|check|test|lint|bundle|deb ...
+#   install-deps.sh build|check|test|cluster|lint|bundle|deb ...
 set -euo pipefail
 
 has() { command -v "$1" >/dev/null; }
@@ -59,6 +59,14 @@ for group in "$@"; do
         # Not every release has it, so it is wanted only if apt may know it.
         is_unknown_to_apt litecoind || need litecoind has litecoind
         ;;
+    cluster)
+        need munge has_file /usr/sbin/munged
+        need slurmctld has_file /usr/sbin/slurmctld
+        need slurmd has_file /usr/sbin/slurmd
+        need slurm-client has sbatch
+        need iproute2 has_file '/*bin/ip'
+        need python3-pytest-xdist has_module xdist
+        ;;
     lint)
         need git has git
         need clang has clang
@@ -102,5 +110,20 @@ echo "Installing them with ${as_root[*]:+sudo }apt-get."
 if is_unknown_to_apt litecoind; then
     mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vx litecoind)
 fi
+
+# Debian starts a daemon when it is installed, and at each boot. The tests start their own, so this one
+# installation finds commands that start nothing, and the new services are then disabled.
+mapfile -t daemons < <(printf '%s\n' "${missing[@]}" | grep -xE 'munge|slurmctld|slurmd')
+options=()
+if [ ${#daemons[@]} -gt 0 ]; then
+    idle=$(mktemp -d)
+    trap 'rm -rf "$idle"' EXIT
+    ln -s /bin/true "$idle/invoke-rc.d"
+    ln -s /bin/true "$idle/deb-systemd-invoke"
+    options=(-o "DPkg::Path=$idle:/usr/sbin:/usr/bin:/sbin:/bin")
+fi
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -y -qq --no-install-recommends "${options[@]}" "${missing[@]}" >/dev/null
+for daemon in "${daemons[@]}"; do
+    "${as_root[@]}" update-rc.d "$daemon" disable
+done
