@@ -20,6 +20,8 @@ SEARCHES = [
     f"factor {QUICKLY} 60001811 45 46",
     f"cuckoo solve {GRAPH} --start 71",
     f"mtseed {QUICKLY} 1328851649 --start 1234567890 --count 10",
+    f"factor {QUICKLY} 60001811 45 46 --k-range 400000:500000",
+    f"cuckoo solve {GRAPH} --keys 1,2,3,4",
 ]
 ENDLESS = {
     NONCE: "progress",
@@ -79,6 +81,12 @@ class Survey:
         process = self.target.start(command, *args, *more, "--json", stdin=-1, **options)
         return self.note_events(command, finish(process, "3\n1\n"))
 
+    def shard_and_merge(self, line):
+        self.run(line)
+        events = self.run(line, "--shard", "0/1")
+        (self.folder / "shard").write_text("".join(json.dumps(event) + "\n" for event in events))
+        self.note_events("merge", run("merge", "--json", self.folder / "shard"))
+
     def note_pages(self, server):
         """The answer to a wrong path names the right ones."""
         for path in re.findall(r"/\w+", server.request("/")[2]):
@@ -118,7 +126,9 @@ def observed(target, folder):
     survey = Survey(target, folder)
     for name, text in FILES.items():
         (folder / name).write_text(text)
-    for line in SEARCHES + OTHERS:
+    for line in SEARCHES:
+        survey.shard_and_merge(line)
+    for line in OTHERS:
         survey.run(line)
     for line, awaited in ENDLESS.items():
         survey.stop(line, awaited)

@@ -25,6 +25,7 @@ JOBS = {
     "hash -a sha256": hashlib.sha256(b"30").hexdigest(),
     "sort": "4\n30\n",
 }
+SHARD = "factor 60001811 45 46 --shard 0/1 --json --backend cpu"
 CMAKE_PROJECT = """cmake_minimum_required(VERSION 3.16)
 project(user C)
 find_package(warpsift 0.1 REQUIRED)
@@ -60,6 +61,8 @@ def check_jobs(prefix):
     for line, answer in JOBS.items():
         command = [prefix / "bin/warpsift", *line.split(), "--backend", "cpu"]
         assert answer in use(prefix, *command, stdin="30\n4\n"), line
+    shard = use(prefix, prefix / "bin/warpsift", *SHARD.split())
+    assert "49534255063807" in use(prefix, prefix / "bin/warpsift", "merge", "-", stdin=shard)
     with MockPool("scrypt:16") as pool:
         options = [*pool.options(), "-t", 1, "--no-autotune"]
         with Miner(Target("cpu"), *options, program=prefix / "bin/warpsift") as miner:
@@ -206,7 +209,8 @@ def test_systemd_accepts_the_unit(prefix, tmp_path):
 
 def test_the_deb_works_and_names_what_it_needs(tmp_path):
     needs("dpkg-shlibdeps", "file")
-    use(tmp_path, "cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    quickly = ["-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none"]
+    use(tmp_path, "cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path, *quickly)
     (deb,) = tmp_path.glob("warpsift_*.deb")
     use(tmp_path, "dpkg-deb", "--extract", deb, "root")
     check_jobs(tmp_path / "root/usr")
