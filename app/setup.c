@@ -160,6 +160,13 @@ ws_status setup_run(setup *s, ws_search *search)
     return ws_search_run(search);
 }
 
+static bool has_knob(ws_search *search, const char *knob)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%s=1", knob);
+    return ws_search_set_variant(search, text) == WS_OK;
+}
+
 ws_status setup_apply(const setup *s, ws_search *search, const char *defaults)
 {
     const struct {
@@ -168,7 +175,7 @@ ws_status setup_apply(const setup *s, ws_search *search, const char *defaults)
     } options[] = {{"threads", s->threads}, {"gap", s->gap}, {"interleave", s->interleave}};
     char given[128] = "", knobs[1024];
     for (size_t i = 0, used = 0; i < COUNT(options); i++)
-        if (options[i].value)
+        if (options[i].value && (!s->spares_others || has_knob(search, options[i].knob)))
             used += (size_t)snprintf(given + used, sizeof given - used, ",%s=%" PRIu64,
                                      options[i].knob, options[i].value);
     snprintf(knobs, sizeof knobs, "%s%s,%s", defaults, given, s->variant ? s->variant : "");

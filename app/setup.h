@@ -44,6 +44,7 @@ typedef struct setup {
     uint64_t memory_limit, threads, gap, interleave;
     const char *variant;
     bool autotune;
+    bool spares_others; /* -L and --interleave pass over a workload that has no such knob */
 
     /* A command's own listener, which returns whether it has dealt with the event. */
     bool (*listen)(void *user, const ws_event *event);

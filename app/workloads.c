@@ -181,6 +181,7 @@ int run_survey(survey *s, const cli_args *args)
         return EXIT_USAGE;
     int result = setup_open(&s->setup, args);
     s->has_names = args->operand_count > 0;
+    s->setup.spares_others = !s->has_names;
     s->setup.listen = s->listen;
     s->setup.user = s;
     if (result == EXIT_DONE)

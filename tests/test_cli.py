@@ -154,6 +154,14 @@ def test_selftest(target):
     assert all(result["passed"] for result in results)
 
 
+def test_a_flag_for_a_knob_passes_over_the_default_workloads_that_lack_it(cpu):
+    results = cpu.run("selftest", "--json", "--interleave", 2, "-L", 2).ok().events("selftest")
+    variants = {result["name"]: result["variant"].split(",") for result in results}
+    assert "interleave=2" in variants["mtseed"]
+    assert "interleave=2" not in variants["sha256d"]
+    cpu.run("selftest", "sha256d", "--interleave", 2).refused(2, "interleave")
+
+
 def test_bench_uses_what_tune_chose(backend, tmp_path):
     def bench(*more):
         args = ["bench", "sha256d", "--json", "--seconds", 0.1, *ONE_VARIANT, *more]
