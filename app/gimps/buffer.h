@@ -1,2 +1,0 @@
-/* The old name of buffer.h. */
-#include <buffer.h>
