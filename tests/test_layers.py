@@ -25,6 +25,8 @@ def includes(top):
 
 
 def part_of(name):
+    if name.startswith("factoring/listing."):  # it stands on the shards, and they on its folder
+        return "listing"
     return re.split(r"[/.]", name)[0]
 
 
