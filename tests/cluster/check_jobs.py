@@ -200,3 +200,24 @@ def test_a_bad_command_submits_nothing(slurm, words, status, cause):
     assert (result.returncode, result.stdout) == (status, "")
     assert cause in result.stderr
     assert slurm.call("squeue", "-h", "-t", "all", "-o", "%i", "-S", "i") == before
+
+
+def test_the_tasks_are_cancelled_if_the_merge_is_refused(slurm, monkeypatch):
+    monkeypatch.setitem(slurm.env, "WARPSIFT_MERGE_SBATCH", "--partition=absent")
+    result = slurm.run(SUBMIT, "out", 4, "--hold", "--", "true", "factor")
+    assert (result.returncode, result.stdout) == (1, "")
+    slurm.wait_for_state(re.search(r"job (\d+) is cancelled", result.stderr)[1], "CANCELLED")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["nonce", "--algo", "sha256d", "--header", "00" * 80, "--target", "00" + "f" * 62],
+        ["mtseed", "0", "0", "0", "255"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_the_other_searches_run_too(search, words):
+    words = [*words, "--count", "5000", *DEVICE]
+    search.submit(2, [], words)
+    search.assert_merges_as_unsharded(words)
