@@ -132,7 +132,7 @@ const cli_command factor_command = {
     .name = "factor",
     .summary = "find factors of Mersenne numbers, or do mfaktc's work in its folder",
     .usage = "[P LO HI] [OPTIONS]",
-    .about = "Prints the prime factors of 2^P-1 between 2^LO and 2^HI, and writes no file.\n"
+    .about = "Prints the prime factors of 2^P-1 between 2^LO and 2^HI, and files no result.\n"
              "With no job it works through worktodo.txt in the current folder as mfaktc does,\n"
              "with its mfaktc.ini, checkpoints and results.json.txt.",
     .example = "warpsift factor 60001811 45 46",

@@ -17,7 +17,8 @@ short_text job_number(const ws_factor_job *job);
 /* Whether two doubles are exact over the whole job. */
 bool job_fits_doubles(const ws_factor_job *job);
 
-/* Where a piece that starts at `low` should end, so that the fastest arithmetic holds it. */
+/* Where a piece that starts at `low` should end, so that the fastest arithmetic holds it. Shards
+ * and checkpoints number their items by these pieces, so their formats depend on it. */
 uint32_t job_piece_end(uint32_t low, uint32_t high);
 
 /* Where the widest such piece at the top of the job starts. */

@@ -1,5 +1,5 @@
-/* Reading the --json output of shards. An attempt runs from a `job` event to its `done` or
- * `stopped`, or to wherever it was killed. Each find is verified as it is read, and then waits in a
+/* Reading the --json output of shards. An attempt runs from a `job` event to its `done`, or
+ * to wherever it was stopped. Each find is verified as it is read, and then waits in a
  * temporary file, so that memory does not grow with their number. */
 #ifndef APP_SHARDS_ATTEMPTS_H
 #define APP_SHARDS_ATTEMPTS_H
