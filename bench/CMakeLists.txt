@@ -5,6 +5,9 @@ target_link_libraries(gmp_loop PRIVATE PkgConfig::GMP)
 add_executable(openssl_lines openssl_lines.c)
 set_target_properties(openssl_lines PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(openssl_lines PRIVATE PkgConfig::CRYPTO)
+add_executable(finish_times finish_times.c)
+set_target_properties(finish_times PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(finish_times PRIVATE app internal)
 
 # The comparison with CUB and cuSPARSE takes minutes to compile, so it is built only when asked for:
 #   cmake --build build --target bench_primitives

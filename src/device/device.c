@@ -117,6 +117,7 @@ ws_status ws_fence_wait(ws_device *dev, ws_fence *fence)
 {
     ws_status status = fence->object ? dev->ops->wait_fence(dev, fence) : WS_OK;
     fence->object = NULL;
+    ws_fault_delay(&dev->fault);
     return status;
 }
 

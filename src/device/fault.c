@@ -5,6 +5,8 @@
 
 #include "base/os.h"
 
+#define MAX_DELAY_MS 10000
+
 /* Reads the number after `mark`, if that comes next. */
 static const char *read_suffix(u64 *number, const char *text, char mark)
 {
@@ -15,26 +17,51 @@ static const char *read_suffix(u64 *number, const char *text, char mark)
     return end;
 }
 
-ws_status ws_fault_parse(ws_error *error, ws_fault *fault, const char *text, size_t device_id)
+/* Reads one fault of the list, and returns where it ends, or NULL. */
+static const char *read_fault(ws_fault *fault, const char *text, size_t device_id)
 {
-    static const char *const names[] = {"none", "wrong", "silent", "crash", "full"};
-    size_t length = strcspn(text, ":@");
+    static const char *const names[] = {"none", "wrong", "silent", "crash", "full", "slow"};
+    const size_t length = strcspn(text, ":@,");
     u64 number = 0, victim = device_id;
     const char *rest = read_suffix(&victim, read_suffix(&number, text + length, ':'), '@');
-    for (unsigned kind = 0; kind < WS_COUNT(names) && !*rest; kind++)
-        if (strlen(names[kind]) == length && strncmp(text, names[kind], length) == 0) {
-            *fault = (ws_fault){victim == device_id ? kind : WS_FAULT_NONE, number};
-            return WS_OK;
-        }
+    for (unsigned kind = 0; kind < WS_COUNT(names); kind++) {
+        if (strlen(names[kind]) != length || strncmp(text, names[kind], length) != 0)
+            continue;
+        if (kind == WS_FAULT_SLOW && number > MAX_DELAY_MS)
+            return NULL;
+        if (victim == device_id && kind == WS_FAULT_SLOW)
+            fault->delay_ms = number;
+        else if (victim == device_id)
+            *fault = (ws_fault){kind, number, fault->delay_ms};
+        return rest;
+    }
+    return NULL;
+}
+
+ws_status ws_fault_parse(ws_error *error, ws_fault *fault, const char *text, size_t device_id)
+{
+    *fault = (ws_fault){0};
+    const char *rest = read_fault(fault, text, device_id);
+    while (rest && *rest == ',')
+        rest = read_fault(fault, rest + 1, device_id);
+    if (rest && !*rest)
+        return WS_OK;
     return ws_fail(error, WS_ERR_ARGUMENT,
-                   "WARPSIFT_FAULT is '%.40s'; use wrong|silent|crash|full[:NUMBER][@DEVICE]",
-                   text);
+                   "WARPSIFT_FAULT is '%.40s'; use wrong|silent|crash|full|slow[:NUMBER][@DEVICE], "
+                   "or several with commas; slow takes up to %d ms",
+                   text, MAX_DELAY_MS);
 }
 
 ws_status ws_fault_arm(ws_error *error, ws_fault *fault, size_t device_id)
 {
     const char *text = ws_setting("WARPSIFT_FAULT");
     return text ? ws_fault_parse(error, fault, text, device_id) : WS_OK;
+}
+
+void ws_fault_delay(const ws_fault *fault)
+{
+    if (fault->delay_ms > 0)
+        ws_sleep((double)fault->delay_ms / 1000);
 }
 
 bool ws_fault_denies(const ws_fault *fault, size_t allocation_bytes)

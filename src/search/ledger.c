@@ -1,5 +1,6 @@
 #include "search/ledger.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/os.h"
@@ -7,6 +8,8 @@
 /* Past this, no fresh work is dealt until the finds are collected, so a slow reader or one slow
  * device cannot make memory grow without bound. */
 #define MAX_WAITING_BYTES (16 * WS_MIB)
+/* Work that was declined may become worth taking with nothing but the passing of time. */
+static const double RECONSIDER_SECONDS = 0.02;
 
 typedef struct ws_ledger_entry {
     struct ws_ledger_entry *next;
@@ -46,24 +49,89 @@ static ws_span *find_work(ws_ledger *ledger)
     return NULL;
 }
 
-bool ws_ledger_deal(ws_ledger *ledger, ws_span *span, u64 max_items, bool wait)
+void ws_ledger_join(ws_ledger *ledger, ws_hand *hand, u64 grain, double now)
+{
+    ws_hand_reset(hand, grain, now);
+    ws_lock(&ledger->monitor);
+    hand->next = ledger->hands;
+    ledger->hands = hand;
+    ws_unlock(&ledger->monitor);
+}
+
+void ws_ledger_leave(ws_ledger *ledger, ws_hand *hand)
 {
     ws_lock(&ledger->monitor);
-    while (wait && !ledger->closed && !find_work(ledger) &&
-           (ledger->items_out || ws_span_items(ledger->undealt)))
-        ws_wait(&ledger->monitor);
+    ws_hand **place = &ledger->hands;
+    while (*place != hand)
+        place = &(*place)->next;
+    *place = hand->next;
+    ws_unlock(&ledger->monitor);
+}
+
+void ws_ledger_advance(ws_ledger *ledger, ws_hand *hand, double items, double held, double now)
+{
+    ws_lock(&ledger->monitor);
+    ws_hand_advance(hand, items, held, now);
+    ws_unlock(&ledger->monitor);
+}
+
+static ws_outlook look_ahead(const ws_ledger *ledger, double now)
+{
+    u64 left = ws_span_items(ledger->undealt);
+    for (const entry *gap = ledger->given_back; gap; gap = gap->next)
+        left += ws_span_items(gap->span);
+    size_t joined = 0;
+    for (const ws_hand *hand = ledger->hands; hand; hand = hand->next)
+        joined++;
+    /* Half of the limit is a margin for rates that change, and finds that come in clusters. */
+    const double room =
+        ledger->bytes_verified > 0
+            ? 0.5 * MAX_WAITING_BYTES * ledger->items_verified / ledger->bytes_verified
+            : HUGE_VAL;
+    return (ws_outlook){.hands = ledger->hands,
+                        .awaits_more = joined<ledger->devices, .left = (double)left, .room = room,
+                                              .now = now, .started_at = ledger->started_at> 0
+                                           ? ledger->started_at
+                                           : now};
+}
+
+bool ws_ledger_deal(ws_ledger *ledger, ws_span *span, ws_hand *hand, u64 max_items, double now)
+{
+    ws_lock(&ledger->monitor);
     ws_span *source = ledger->closed ? NULL : find_work(ledger);
-    if (source) {
-        *span = (ws_span){source->begin, source->begin + ws_min(max_items, ws_span_items(*source))};
+    const ws_outlook outlook = look_ahead(ledger, now);
+    const u64 items =
+        source ? ws_min(ws_hand_portion(hand, &outlook, max_items), ws_span_items(*source)) : 0;
+    hand->has_declined = source && items == 0;
+    if (items > 0) {
+        *span = (ws_span){source->begin, source->begin + items};
         source->begin = span->end;
-        ledger->items_out += ws_span_items(*span);
+        ledger->items_out += items;
+        ws_hand_take(hand, items, now);
         if (ledger->given_back && !ws_span_items(ledger->given_back->span))
             drop_first(&ledger->given_back);
-        if (ledger->started_at <= 0)
-            ledger->started_at = ws_now();
+        ledger->started_at = outlook.started_at;
     }
     ws_unlock(&ledger->monitor);
-    return source != NULL;
+    return items > 0;
+}
+
+static bool may_deal_again(const ws_ledger *ledger)
+{
+    return !ledger->closed &&
+           (ledger->items_out || ledger->given_back || ws_span_items(ledger->undealt));
+}
+
+bool ws_ledger_await(ws_ledger *ledger, const ws_hand *hand)
+{
+    ws_lock(&ledger->monitor);
+    if (hand->has_declined && may_deal_again(ledger))
+        ws_wait_at_most(&ledger->monitor, RECONSIDER_SECONDS);
+    while (may_deal_again(ledger) && !find_work(ledger))
+        ws_wait(&ledger->monitor);
+    const bool is_open = may_deal_again(ledger);
+    ws_unlock(&ledger->monitor);
+    return is_open;
 }
 
 bool ws_ledger_has_gap(ws_ledger *ledger)
@@ -74,17 +142,20 @@ bool ws_ledger_has_gap(ws_ledger *ledger)
     return has_gap;
 }
 
-static void take_back(ws_ledger *ledger, entry **list, ws_span span, ws_blob finds)
+static void take_back(ws_ledger *ledger, entry **first, ws_span span, ws_blob finds)
 {
     entry *fresh = finds.failed ? NULL : malloc(sizeof *fresh);
     ws_lock(&ledger->monitor);
     if (fresh) {
+        entry **list = first;
         while (*list && (*list)->span.begin < span.begin)
             list = &(*list)->next;
         *fresh = (entry){*list, span, finds};
         *list = fresh;
         ledger->items_out -= ws_span_items(span);
         ledger->waiting_bytes += finds.bytes;
+        ledger->bytes_verified += (double)finds.bytes;
+        ledger->items_verified += first == &ledger->verified ? (double)ws_span_items(span) : 0;
     } else {
         ws_blob_free(&finds);
         ledger->out_of_memory = true;

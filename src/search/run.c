@@ -64,7 +64,7 @@ static ws_status work(ws_seat *seat)
 
 static void leave(ws_search *search)
 {
-    if (--search->seats_running == 0)
+    if (--search->ledger.devices == 0)
         ws_ledger_close(&search->ledger);
 }
 
@@ -147,19 +147,19 @@ ws_status ws_search_run(ws_search *search)
 
     ws_ledger_init(&search->ledger, range);
     bool started[WS_MAX_LISTED] = {false};
-    search->seats_running = 1; /* this thread, until all the others are under way */
+    search->ledger.devices = search->seat_count - search->seats_lost;
+    if (search->ledger.devices == 0)
+        ws_ledger_close(&search->ledger);
     for (size_t i = 0; i < search->seat_count; i++) {
         ws_seat *seat = &search->seats[i];
         if (seat->failure != WS_OK)
             continue;
-        search->seats_running++;
         started[i] = ws_thread_start(&seat->thread, run_seat, seat);
         if (!started[i]) {
             ws_seat_settle(seat, ws_fail(&seat->dev->error, WS_ERR_DEVICE, "no thread to be had"));
             leave(search);
         }
     }
-    leave(search);
 
     bool finished = follow(search);
     search->ctx->winding_down = true;

@@ -31,7 +31,7 @@ struct ws_search {
 
     ws_ledger ledger;
     ws_progress progress;
-    atomic_size_t seats_lost, seats_running;
+    atomic_size_t seats_lost;
     size_t seat_count;
     ws_seat seats[];
 };

@@ -165,15 +165,32 @@ static u64 unit_items(const ws_worker *worker, double deadline)
     return ws_min(grains * worker->grain, worker->max_unit);
 }
 
+static bool is_late(const pipeline *p)
+{
+    return p->deadline > 0 && (p->units_begun > 0 || p->worker->hand.has_declined) &&
+           ws_now() > p->deadline && !ws_ledger_has_gap(p->worker->ledger);
+}
+
+/* A device with nothing to do waits, for the work of one that fails if for nothing else. */
+static bool take_span(pipeline *p, ws_span *span)
+{
+    ws_worker *worker = p->worker;
+    while (!is_late(p)) {
+        if (ws_ledger_deal(worker->ledger, span, &worker->hand, unit_items(worker, p->deadline),
+                           ws_now()))
+            return true;
+        if (p->steps_done < p->steps_queued || !ws_ledger_await(worker->ledger, &worker->hand))
+            break;
+    }
+    return false;
+}
+
 /* Leaves p->current NULL if there is nothing to begin. */
 static ws_status begin_unit(pipeline *p)
 {
     ws_worker *worker = p->worker;
-    bool is_late = p->deadline > 0 && p->units_begun > 0 && ws_now() > p->deadline &&
-                   !ws_ledger_has_gap(worker->ledger);
-    bool is_idle = p->steps_queued == p->steps_done;
     ws_span span;
-    if (is_late || !ws_ledger_deal(worker->ledger, &span, unit_items(worker, p->deadline), is_idle))
+    if (!take_span(p, &span))
         return WS_OK;
     size_t slot = p->units_begun++ % 2;
     u64 offset = ws_random(&worker->random) % ws_span_items(span);
@@ -242,6 +259,11 @@ static ws_status finish_step(pipeline *p)
         ws_forecast_free(&unit->forecast);
         commit(worker, unit, unit->span.end);
     }
+    /* Steps end in order, so after a unit's last, none of the next unit is done. */
+    const double held =
+        unit ? (double)(ws_span_items(p->units[0].span) + ws_span_items(p->units[1].span))
+             : fmax(1, worker->hand.held - oldest->items);
+    ws_ledger_advance(worker->ledger, &worker->hand, oldest->items, held, ws_now());
     return WS_OK;
 }
 
@@ -268,7 +290,9 @@ ws_status ws_worker_drain(ws_worker *worker, ws_ledger *ledger, const void *job,
     worker->job = job;
     worker->max_unit = worker->unit_room;
     pipeline p = {.worker = worker, .deadline = deadline};
+    ws_ledger_join(ledger, &worker->hand, ws_min(worker->grain, worker->max_unit), ws_now());
     ws_status status = run_pipeline(&p);
+    ws_ledger_leave(ledger, &worker->hand);
 
     for (size_t i = 0; i < WS_COUNT(p.units); i++)
         abandon(worker, &p.units[i]);
@@ -304,10 +328,12 @@ ws_status ws_worker_search(ws_worker *worker, ws_blob *finds, const void *job, w
     /* The job may be much lighter than the real one, so what it teaches about pace is dropped. */
     const double pace = worker->pace, unit_seconds = worker->unit_seconds;
     const u64 steps_near_pace = worker->steps_near_pace;
+    const ws_hand hand = worker->hand;
     u64 items;
     worker->probe_last = true;
     ws_status status = run_alone(worker, finds, &items, job, range, 0);
     worker->probe_last = false;
+    worker->hand = hand;
     worker->pace = pace;
     worker->steps_near_pace = steps_near_pace;
     worker->unit_seconds = unit_seconds;

@@ -62,6 +62,7 @@ typedef struct ws_worker {
     /* The loop's own. */
     ws_usage usage; /* of the main kernel */
     ws_ledger *ledger;
+    ws_hand hand;
     ws_buffer reports[2];
     u64 max_unit, random, steps_near_pace;
     double step_seconds;

@@ -20,12 +20,14 @@ static void play(u64 seed)
     const u64 items = ws_random(&random) % 500, begin = seed % 2 ? UINT64_MAX - items : 0;
     ws_ledger ledger;
     ws_ledger_init(&ledger, (ws_span){begin, begin + items});
+    ws_hand alone = {0};
+    ws_ledger_join(&ledger, &alone, 1, 1);
     ws_span hands[HANDS] = {{0}};
     ws_blob out = {0};
     for (u64 frontier = begin; frontier < begin + items;) {
         ws_span *hand = &hands[ws_random(&random) % HANDS];
         if (!ws_span_items(*hand)) {
-            ws_ledger_deal(&ledger, hand, 1 + ws_random(&random) % 40, false);
+            ws_ledger_deal(&ledger, hand, &alone, 1 + ws_random(&random) % 40, 1);
             continue;
         }
         ws_span piece = {hand->begin, hand->begin + 1 + ws_random(&random) % ws_span_items(*hand)};
@@ -41,7 +43,7 @@ static void play(u64 seed)
     for (u64 i = 0; i < items; i++)
         if (((const u64 *)out.data)[i] != begin + i)
             fail_msg("seed %lu: item %lu is out of place", (unsigned long)seed, (unsigned long)i);
-    assert_false(ws_ledger_deal(&ledger, &hands[0], 1, true));
+    assert_false(ws_ledger_await(&ledger, &alone));
     ws_blob_free(&out);
     ws_ledger_destroy(&ledger);
 }
@@ -57,13 +59,15 @@ TEST(uncollected_finds_hold_back_fresh_work_but_not_redone_work)
     ws_ledger ledger;
     ws_span slow, fast;
     ws_ledger_init(&ledger, (ws_span){0, UINT64_MAX});
-    assert_true(ws_ledger_deal(&ledger, &slow, 10, false));
-    for (int units = 0; ws_ledger_deal(&ledger, &fast, 100000, false); units++) {
+    ws_hand alone = {0};
+    ws_ledger_join(&ledger, &alone, 1, 1);
+    assert_true(ws_ledger_deal(&ledger, &slow, &alone, 10, 1));
+    for (int units = 0; ws_ledger_deal(&ledger, &fast, &alone, 100000, 1); units++) {
         assert_in_range(units, 0, 100);
         finish(&ledger, fast);
     }
     ws_ledger_give_back(&ledger, slow);
-    assert_true(ws_ledger_deal(&ledger, &fast, 100000, false));
+    assert_true(ws_ledger_deal(&ledger, &fast, &alone, 100000, 1));
     assert_int_equal(fast.end, 10);
     ws_ledger_destroy(&ledger);
 }
