@@ -6,6 +6,7 @@
 #   make test-all        those, and the repeats that are marked thorough
 #   make test-gpu        the same suite, and the full-size cases, on a GPU
 #   make test-cluster    job arrays on a private Slurm; needs root or sudo
+#   make soak            ten minutes of device and network faults; SOAK_SECONDS=600
 #   make lint            formatting, static analysis and types
 #   make bundle          build/bundle, which runs on a machine that has only a GPU driver
 #   make install         into PREFIX=/usr/local, under DESTDIR if that is given
@@ -17,6 +18,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 CMAKE_FLAGS ?=
+SOAK_SECONDS ?= 600
 export NO_INSTALL
 MAKEFLAGS += --no-print-directory
 
@@ -28,7 +30,7 @@ define build
 	@cmake --build $(BUILD) --parallel $(JOBS) >&2
 endef
 
-.PHONY: all run test test-all test-gpu test-cluster lint bundle install deb tarball interface clean
+.PHONY: all run test test-all test-gpu test-cluster soak lint bundle install deb tarball interface clean
 .NOTPARALLEL:
 
 all:
@@ -52,6 +54,10 @@ test-gpu:
 test-cluster:
 	$(call build,build check cluster)
 	@tests/cluster/run.sh $(BUILD) $(ARGS)
+
+soak:
+	$(call build,build check test)
+	@WARPSIFT_SOAK_SECONDS=$(SOAK_SECONDS) tests/run.sh $(BUILD) tests/test_soak.py::test_soak -rP
 
 lint:
 	$(call build,build check lint,-DWS_TESTS=ON)
