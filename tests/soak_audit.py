@@ -10,8 +10,6 @@ from mock_pool import Client, Job, proof_of_work, unit_target
 
 ALGO = "sha256d"
 MAX_ROLLS = 8  # extranonces that a miner of three devices may use on one job
-# The mock learns a little late that the miner has left.
-NOTICE_SECONDS = 5
 ALLOWED_GROWTH = {"KiB": 256, "descriptors": 2, "threads": 2}
 
 
@@ -58,14 +56,11 @@ class ShareAudit:
     def __init__(self, pools):
         self.pools = pools
         self.lots, self.problems = [], []
-        self.ended_at = {}  # when each connection was harmed, or first seen closed
-
-    def note_end(self, client, now):
-        self.ended_at.setdefault(client, now)
+        self.accepted_at = {}  # for each connection, when the miner last knew that it worked
 
     def add(self, event, now):
         nonce, digest = event["nonce"], int(event["hash"], 16)
-        lot = next((lot for lot in self._lots_to_try() if lot.sweep.hash(nonce) == digest), None)
+        lot = next((lot for lot in self._lots_near(now) if lot.sweep.hash(nonce) == digest), None)
         if lot is None:
             self.problems.append(f"a share of no job: {event}")
             return
@@ -75,12 +70,14 @@ class ShareAudit:
             self.problems.append(f"reported twice: {event}")
         lot.reports[nonce] = (event["result"], now)
         lot.sweep.extend(nonce + 1)
+        if event["result"] == "accepted":
+            self.accepted_at[lot.client] = now
 
-    def _lots_to_try(self):
+    def _lots_near(self, now):
         yield from reversed(self.lots)
         clients = [client for pool in self.pools for client in pool.clients]
         jobs = [(client, job) for client in clients for job in list(client.jobs.values())]
-        for client, job in sorted(jobs, key=lambda pair: -pair[1].sent_at):
+        for client, job in sorted(jobs, key=lambda pair: abs(pair[1].sent_at - now)):
             target = int(unit_target(ALGO) / Fraction(job.difficulty))
             for roll in range(MAX_ROLLS):
                 extranonce2 = roll.to_bytes(job.extranonce2_size, "big").hex()
@@ -90,7 +87,7 @@ class ShareAudit:
     def _check_lot(self, lot, verdicts):
         """Yields problems, and takes the lot's shares out of `verdicts`."""
         name = f"job {lot.job.params[0]}"
-        over_at = min(lot.job.voided_at or float("inf"), self.ended_at[lot.client])
+        good_until = min(lot.job.voided_at or float("inf"), self.accepted_at.get(lot.client, 0))
         for nonce in lot.reports.keys() - lot.sweep.solutions.keys():
             yield f"{name}: nonce {nonce} is no solution"
         has_unsent = False
@@ -101,7 +98,7 @@ class ShareAudit:
                 yield f"{name}: nonce {nonce} was lost"
             elif result == "rejected" or (result == "accepted" and verdict != "accepted"):
                 yield f"{name}: nonce {nonce} counts as {result}, but the pool has it as {verdict}"
-            elif result == "stale" and at < over_at - NOTICE_SECONDS:
+            elif verdict is None and at < good_until:
                 yield f"{name}: nonce {nonce} was given up while its job was good"
             elif verdict and has_unsent:
                 yield f"{name}: nonce {nonce} was sent, but an earlier one was not"

@@ -12,8 +12,8 @@ SHARE_HASHES = 100  # so that no unit of any device is without a share
 
 
 class Mishaps:
-    def __init__(self, first, backup, audit):
-        self.first, self.backup, self.audit = first, backup, audit
+    def __init__(self, first, backup):
+        self.first, self.backup = first, backup
         self.random = random.Random(1)
         self.counts = Counter()
         self.kinds = [
@@ -32,13 +32,8 @@ class Mishaps:
         yield lambda: len(pool.shares) > seen
         return pool.shares[-1].client
 
-    def _harm(self, *clients):
-        for client in clients:
-            self.audit.note_end(client, time.monotonic())
-
     def _end_with(self, client, data):
         """The miner has to hang up by itself."""
-        self._harm(client)
         client.send_bytes(data)
         yield lambda: client.is_closed
 
@@ -53,12 +48,10 @@ class Mishaps:
                 self.counts[kind.__name__] += 1
 
     def dropped(self, client):
-        self._harm(client)
         client.close()
         yield lambda: client.is_closed
 
     def torn_line(self, client):
-        self._harm(client)
         with client.lock:
             client.send_bytes(encode({"method": "mining.notify", "params": [7] * 50})[:40])
             client.close()
@@ -87,13 +80,11 @@ class Mishaps:
         yield from self._working_client(self.first)
 
     def outage(self, client):
-        self._harm(*self.first.miners())
         self.first.stop()
         yield from self._working_client(self.backup)
         self.first.start()
 
     def blackout(self, client):
-        self._harm(*self.first.miners(), *self.backup.miners())
         self.backup.stop()
         self.first.stop()
         until = time.monotonic() + 0.5  # long enough for a few retries to be refused

@@ -4,10 +4,12 @@ Nothing may be lost, and nothing may grow. `make soak` runs it for ten minutes."
 import contextlib
 import http.client
 import json
+import math
 import os
 import re
 import signal
 import time
+from collections import deque
 
 import pytest
 from harness import TIMEOUT, Target
@@ -84,8 +86,8 @@ class Soak:
     def __init__(self, stack, pocl, folder):
         first = stack.enter_context(MockPool(ALGO, hashes=SHARE_HASHES, job_seconds=7))
         backup = stack.enter_context(MockPool(ALGO, hashes=SHARE_HASHES, user="spare.2"))
-        self.audit = ShareAudit([first, backup])
-        self.mishaps = Mishaps(first, backup, self.audit)
+        self.audit, self.unaudited = ShareAudit([first, backup]), deque()
+        self.mishaps = Mishaps(first, backup)
         args = ["mine", *first.options(), *backup.options(), "--json", "-T", 2, "-R", 0.2]
         self.miner = Subject(pocl, folder, args, "wrong", victim=2)
         stack.callback(self.miner.close)
@@ -97,15 +99,18 @@ class Soak:
         self.search = Subject(pocl, folder, args, "crash", victim=0)
         stack.callback(self.search.close)
 
-    def keep_books(self):
-        for event in self.miner.new_events("share"):
-            self.audit.add(event, time.monotonic())
-        for client in (client for pool in self.audit.pools for client in pool.clients):
-            if client.is_closed or self.miner.process.poll() is not None:
-                self.audit.note_end(client, time.monotonic())
-        for event in self.search.new_events("found"):
-            self.finds.append((event["nonce"], int(event["hash"], 16)))
-            self.sweep.extend(min(event["nonce"], self.count))
+    def take_notes(self):
+        self.unaudited += [(event, time.monotonic()) for event in self.miner.new_events("share")]
+        self.finds += [(e["nonce"], int(e["hash"], 16)) for e in self.search.new_events("found")]
+
+    def recompute(self, seconds):
+        """On a busy machine this falls behind, and must not hold up the mishaps."""
+        until = time.monotonic() + seconds
+        while self.unaudited and time.monotonic() < until:
+            self.audit.add(*self.unaudited.popleft())
+        searched = self.finds[-1][0] if self.finds else 0
+        while self.sweep.end < min(searched, self.count) and time.monotonic() < until:
+            self.sweep.extend(min(self.sweep.end + 1000, self.count))
 
     def is_complete(self):
         has_seen_all = self.miner.lost and len(self.mishaps.counts) == len(self.mishaps.kinds)
@@ -125,13 +130,15 @@ class Soak:
                 observed_at = now
                 self.miner.observe()
                 self.search.observe()
-            self.keep_books()
+            self.take_notes()
+            self.recompute(0.1)
             time.sleep(0.05)
         self.miner.process.send_signal(signal.SIGINT)
         self.miner.process.wait(TIMEOUT)
         for pool in self.audit.pools:
             pool.wait_for(lambda pool=pool: all(client.is_closed for client in pool.clients))
-        self.keep_books()
+        self.take_notes()
+        self.recompute(math.inf)
         print(f"{now - started_at:.0f} s; mishaps: {dict(self.mishaps.counts)}")
 
     def check_search(self):
@@ -151,6 +158,10 @@ def test_soak(pocl, tmp_path):
     problems = soak.miner.conclude(*soak.audit.conclude(soak.miner.last_event))
     problems += soak.search.conclude(*soak.check_search())
     assert not problems, f"{len(problems)} problems; the logs are in {tmp_path}: {problems[:20]}"
+
+    nonce, _ = soak.audit.lots[0].reports.popitem()
+    problems, _ = soak.audit.conclude(soak.miner.last_event)
+    assert f"nonce {nonce} was lost" in problems[0], "a planted loss went unseen"
 
 
 @pytest.mark.parametrize("name", ["KiB", "descriptors", "threads"])
