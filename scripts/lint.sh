@@ -15,7 +15,7 @@ echo "clang-format"
 files '*.c' '*.h' '*.cl' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
 
 echo "shellcheck"
-files '*.sh' .ci/run | xargs shellcheck
+files '*.sh' '*.sbatch' .ci/run | xargs shellcheck
 
 echo "ruff"
 "$tools/bin/ruff" check -q --no-cache .

@@ -88,11 +88,14 @@ static ws_outlook look_ahead(const ws_ledger *ledger, double now)
         ledger->bytes_verified > 0
             ? 0.5 * MAX_WAITING_BYTES * ledger->items_verified / ledger->bytes_verified
             : HUGE_VAL;
+    const bool awaits_more = joined < ledger->devices;
+    const double started_at = ledger->started_at > 0 ? ledger->started_at : now;
     return (ws_outlook){.hands = ledger->hands,
-                        .awaits_more = joined<ledger->devices, .left = (double)left, .room = room,
-                                              .now = now, .started_at = ledger->started_at> 0
-                                           ? ledger->started_at
-                                           : now};
+                        .awaits_more = awaits_more,
+                        .left = (double)left,
+                        .room = room,
+                        .now = now,
+                        .started_at = started_at};
 }
 
 bool ws_ledger_deal(ws_ledger *ledger, ws_span *span, ws_hand *hand, u64 max_items, double now)
