@@ -235,8 +235,9 @@ bool link_take_share(source_link *link, share *taken)
         bool is_wanted = false;
         if (has_share) {
             const queued_share *oldest = &link->queue[link->first_queued];
-            link->first_queued = (link->first_queued + 1) % MAX_UNSETTLED_SHARES;
+            /* An empty queue starts over, so that memory does not creep up along the ring. */
             link->queued--;
+            link->first_queued = link->queued ? (link->first_queued + 1) % MAX_UNSETTLED_SHARES : 0;
             *taken = oldest->found;
             is_wanted = oldest->epoch == link->epoch || adopt(link, taken);
         }
