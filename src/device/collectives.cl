@@ -47,6 +47,24 @@ DEVICE bool team_keep_going(bool busy)
 #endif
 }
 
+/* The value of a team's first thread. `scratch` is the team's own, and is unused on NVIDIA. */
+DEVICE u64 team_first(u64 value, SHARED u64 *scratch)
+{
+#if NVIDIA_ARCH >= 70
+    u32 low = (u32)value, high = (u32)(value >> 32);
+    asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(low));
+    asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(high));
+    return (u64)high << 32 | low;
+#else
+    if (team_lane() == 0)
+        *scratch = value;
+    block_sync();
+    value = *scratch;
+    block_sync();
+    return value;
+#endif
+}
+
 /* The value of the thread `by` lanes before this one; the first lanes get their own. `lanes` has a
  * word for each thread of the block, and is unused on NVIDIA, as in the next call. */
 DEVICE u32 team_shift(u32 value, u32 by, SHARED u32 *lanes)

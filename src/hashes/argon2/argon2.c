@@ -60,6 +60,7 @@ argon2_costs ws_argon2_costs(const ws_hash_job *job)
         .version = p->argon2.version,
         .passes = p->argon2.passes,
         .lanes = p->argon2.lanes,
+        .lane_inverse = UINT32_MAX / p->argon2.lanes,
         .segment_blocks = p->argon2.memory_kib / p->argon2.lanes / ARGON2_SLICES,
         .digest_bytes = (u32)p->digest_bytes,
     };

@@ -72,9 +72,10 @@ DEVICE u32 argon2_reference(const argon2_costs *costs, const argon2_stretch *at,
     const u32 lane_blocks = argon2_lane_blocks(costs);
     const u32 finished = (at->pass == 0 ? at->slice : ARGON2_SLICES - 1) * costs->segment_blocks;
     const u32 oldest = at->pass == 0 ? 0 : (at->slice + 1) % ARGON2_SLICES * costs->segment_blocks;
-    u32 its_lane = lane;
-    if (costs->lanes > 1 && finished > 0)
-        its_lane = (u32)(pick >> 32) % costs->lanes;
+    /* The quotient by the inverse is right or one short. */
+    const u32 high = (u32)(pick >> 32);
+    const u32 rest = high - multiply_high(high, costs->lane_inverse) * costs->lanes;
+    const u32 its_lane = finished == 0 ? lane : rest < costs->lanes ? rest : rest - costs->lanes;
     const u32 choices = finished + (its_lane == lane ? index - 1 : 0 - (u32)(index == 0));
     const u32 back = multiply_high(choices, multiply_high((u32)pick, (u32)pick));
     const u32 place = oldest + choices - 1 - back;

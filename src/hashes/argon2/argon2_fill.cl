@@ -13,8 +13,6 @@
 
 #define BLOCK_PARTS 64 /* of 16 bytes */
 #define AHEAD 4
-/* With one hash each, the most teams that a compute unit takes have registers enough. */
-#define RESIDENT_TEAMS (INTERLEAVE == 1 ? 32 : 1)
 
 /* A thread's four words of a block. */
 typedef struct share {
@@ -36,24 +34,34 @@ DEVICE u32 staged_word(u32 step, u32 m)
     return i ^ (i / 16 % 2 * 8 + i / 32 % 2 * 4);
 }
 
-/* Argon2's permutation on `count` blocks. A thread writes only the places that it last read, so one
- * barrier a step is enough. Thread 0 holds word 0 in every step, and posts it with `extra` added.
- */
-DEVICE void permute(share *x, const share *extra, int count, SHARED u64 *stage, SHARED u64 *firsts)
+/* Hands the words of one step to the threads of the next. A thread writes only the places that it
+ * last read, so one barrier is enough. */
+DEVICE void exchange(share *x, int count, int step, SHARED u64 *stage)
+{
+    EACH (h, count)
+        EACH (m, 4)
+            stage[h * ARGON2_BLOCK_WORDS + staged_word(step, m)] = x[h].word[m];
+    team_sync();
+    EACH (h, count)
+        EACH (m, 4)
+            x[h].word[m] = stage[h * ARGON2_BLOCK_WORDS + staged_word((step + 1) % 4, m)];
+}
+
+/* Argon2's permutation on `count` blocks, up to its last exchange. Thread 0 holds word 0 in every
+ * step, so that word need not wait for it. */
+DEVICE void permute(share *x, int count, SHARED u64 *stage)
 {
     EACH (step, 4) {
-        EACH (h, count) {
-            argon2_mix(&x[h].word[0], &x[h].word[1], &x[h].word[2], &x[h].word[3]);
-            EACH (m, 4)
-                stage[h * ARGON2_BLOCK_WORDS + staged_word(step, m)] = x[h].word[m];
-            if (step == 3 && thread_index() == 0)
-                firsts[h] = x[h].word[0] ^ extra[h].word[0];
-        }
-        team_sync();
         EACH (h, count)
-            EACH (m, 4)
-                x[h].word[m] = stage[h * ARGON2_BLOCK_WORDS + staged_word((step + 1) % 4, m)];
+            argon2_mix(&x[h].word[0], &x[h].word[1], &x[h].word[2], &x[h].word[3]);
+        if (step < 3)
+            exchange(x, count, step, stage);
     }
+}
+
+DEVICE void finish_permuting(share *x, const share *extra, int count, SHARED u64 *stage)
+{
+    exchange(x, count, 3, stage);
     EACH (h, count)
         EACH (m, 4)
             x[h].word[m] ^= extra[h].word[m];
@@ -61,7 +69,7 @@ DEVICE void permute(share *x, const share *extra, int count, SHARED u64 *stage, 
 
 /* Fills `picks` for the 128 blocks around `index`. */
 DEVICE void count_picks(SHARED u64 *picks, const argon2_costs *costs, const argon2_stretch *at,
-                        u32 lane, u32 index, SHARED u64 *stage, SHARED u64 *firsts)
+                        u32 lane, u32 index, SHARED u64 *stage)
 {
     share x;
     EACH (m, 4)
@@ -69,7 +77,8 @@ DEVICE void count_picks(SHARED u64 *picks, const argon2_costs *costs, const argo
     NO_UNROLL
     for (int twice = 0; twice < 2; twice++) {
         const share before = x;
-        permute(&x, &before, 1, stage, firsts);
+        permute(&x, 1, stage);
+        finish_permuting(&x, &before, 1, stage);
     }
     EACH (m, 4)
         picks[word_in_step(0, m)] = x.word[m];
@@ -100,7 +109,8 @@ DEVICE void store_share(GLOBAL u32x4 *mine, u32 block, const share *x)
 /* The lane that a team works on, in each of its hashes. */
 typedef struct hand {
     GLOBAL u32x4 *mine[INTERLEAVE];
-    share last[INTERLEAVE]; /* the block before the next to be made */
+    share last[INTERLEAVE];                    /* the block before the next to be made */
+    share chosen[INTERLEAVE], old[INTERLEAVE]; /* its reference, and what it replaces */
     u32 lane;
 } hand;
 
@@ -114,92 +124,92 @@ DEVICE void take_hand(hand *own, const argon2_costs *costs, const argon2_round *
         own->mine[h] =
             (GLOBAL u32x4 *)blocks_of(hash, costs, round, TABLE_ARGUMENTS) + thread_index();
         own->last[h] = load_share(own->mine[h], argon2_block_before(costs, at, own->lane));
+        EACH (m, 4)
+            own->old[h].word[m] = 0;
     }
 }
 
-/* Asks for the blocks that block `index` refers to. */
-DEVICE void fetch(share *chosen, const hand *own, const argon2_costs *costs,
-                  const argon2_stretch *at, u32 index, bool is_counted, const SHARED u64 *picks)
+/* Asks for what block `index` of hash h is made from. Past the stretch's end the request is idle,
+ * but a branch around it would delay every other. */
+DEVICE void fetch(hand *own, int h, const argon2_costs *costs, const argon2_stretch *at, u32 index,
+                  u64 pick)
 {
-    EACH (h, INTERLEAVE) {
-        const u64 pick = picks[is_counted ? index % ARGON2_BLOCK_WORDS : h];
-        chosen[h] = load_share(own->mine[h], argon2_reference(costs, at, own->lane, index, pick));
-    }
+    own->chosen[h] = load_share(own->mine[h], argon2_reference(costs, at, own->lane, index, pick));
+    if (argon2_keeps_old(costs, at))
+        own->old[h] = load_share(own->mine[h],
+                                 argon2_block_at(costs, at, own->lane, min(index, at->end - 1)));
 }
 
-/* Memory serves a run of blocks better than each alone, by 2.5% of the whole on an H100. */
-DEVICE void prefetch_old(const hand *own, u32 block)
+/* Turns the last blocks into the permutation's input, and gives what to add to its output. */
+DEVICE void combine(hand *own, share *extra)
 {
     EACH (h, INTERLEAVE)
-        if (thread_index() == 0)
-            prefetch_range(own->mine[h] + (u64)block * BLOCK_PARTS, AHEAD * 16 * BLOCK_PARTS);
+        EACH (m, 4) {
+            own->last[h].word[m] ^= own->chosen[h].word[m];
+            extra[h].word[m] = own->last[h].word[m] ^ own->old[h].word[m];
+        }
 }
 
-/* Makes a stretch. `picks` are the counter's, and then each reference is fetched while the one
- * before is in use; or they are `firsts`. */
-DEVICE void fill(hand *own, const argon2_costs *costs, const argon2_stretch *at, bool is_counted,
-                 const SHARED u64 *picks, SHARED u64 *stage, SHARED u64 *firsts)
+/* Stores block `index`. Memory serves the old blocks ahead of it better as a run than each alone.
+ */
+DEVICE void put(const hand *own, const argon2_costs *costs, const argon2_stretch *at, u32 index)
 {
-    const u32 start = argon2_block_at(costs, at, own->lane, 0);
-    share chosen[INTERLEAVE], old[INTERLEAVE], extra[INTERLEAVE];
-    fetch(chosen, own, costs, at, at->begin, is_counted, picks);
-    EACH (h, INTERLEAVE) {
-        EACH (m, 4)
-            old[h].word[m] = 0;
-        if (argon2_keeps_old(costs, at))
-            old[h] = load_share(own->mine[h], start + at->begin);
-    }
-    NO_UNROLL
-    for (u32 next = at->begin + 1; next <= at->end; next++) {
-        EACH (h, INTERLEAVE) {
-            EACH (m, 4) {
-                own->last[h].word[m] ^= chosen[h].word[m];
-                extra[h].word[m] = own->last[h].word[m] ^ old[h].word[m];
-            }
-        }
-        if (is_counted && next < at->end)
-            fetch(chosen, own, costs, at, next, true, picks);
+    const u32 block = argon2_block_at(costs, at, own->lane, index);
+    EACH (h, INTERLEAVE)
+        store_share(own->mine[h], block, &own->last[h]);
+    if (argon2_keeps_old(costs, at) && index % AHEAD == 0 && index + 2 + AHEAD <= at->end &&
+        thread_index() == 0)
         EACH (h, INTERLEAVE)
-            if (argon2_keeps_old(costs, at) && next < at->end)
-                old[h] = load_share(own->mine[h], start + next);
-        if (argon2_keeps_old(costs, at) && next % AHEAD == 0 && next + 2 + AHEAD <= at->end)
-            prefetch_old(own, start + next + 2);
-        permute(own->last, extra, INTERLEAVE, stage, firsts);
-        if (!is_counted && next < at->end)
-            fetch(chosen, own, costs, at, next, false, picks);
-        EACH (h, INTERLEAVE)
-            store_share(own->mine[h], start + next - 1, &own->last[h]);
-    }
+            prefetch_range(own->mine[h] + (u64)(block + 2) * BLOCK_PARTS, AHEAD * 16 * BLOCK_PARTS);
 }
 
 /* Each block's first word picks for the next. */
-KERNEL(TEAM_THREADS, RESIDENT_TEAMS)
+KERNEL(TEAM_THREADS, 1)
 void argon2_fill_chained(TABLE_PARAMETERS, argon2_costs costs, argon2_round round,
                          argon2_stretch at)
 {
-    SHARED_VARIABLE u64 stage[INTERLEAVE * ARGON2_BLOCK_WORDS], firsts[INTERLEAVE];
+    SHARED_VARIABLE u64 stage[INTERLEAVE * ARGON2_BLOCK_WORDS], first;
     hand own;
+    share extra[INTERLEAVE];
     take_hand(&own, &costs, &round, &at, TABLE_ARGUMENTS);
     EACH (h, INTERLEAVE)
-        if (thread_index() == 0)
-            firsts[h] = own.last[h].word[0];
-    team_sync();
-    fill(&own, &costs, &at, false, firsts, stage, firsts);
+        fetch(&own, h, &costs, &at, at.begin, team_first(own.last[h].word[0], &first));
+    NO_UNROLL
+    for (u32 index = at.begin; index < at.end; index++) {
+        combine(&own, extra);
+        permute(own.last, INTERLEAVE, stage);
+        EACH (h, INTERLEAVE)
+            fetch(&own, h, &costs, &at, index + 1,
+                  team_first(own.last[h].word[0] ^ extra[h].word[0], &first));
+        finish_permuting(own.last, extra, INTERLEAVE, stage);
+        put(&own, &costs, &at, index);
+    }
 }
 
-/* A counter picks, for 128 blocks at a time. */
-KERNEL(TEAM_THREADS, RESIDENT_TEAMS)
+/* A counter picks, for 128 blocks at a time, so each reference is fetched while the one before is
+ * in use. */
+KERNEL(TEAM_THREADS, 1)
 void argon2_fill_counted(TABLE_PARAMETERS, argon2_costs costs, argon2_round round,
                          argon2_stretch at)
 {
-    SHARED_VARIABLE u64 stage[INTERLEAVE * ARGON2_BLOCK_WORDS], firsts[INTERLEAVE];
-    SHARED_VARIABLE u64 picks[ARGON2_BLOCK_WORDS];
+    SHARED_VARIABLE u64 stage[INTERLEAVE * ARGON2_BLOCK_WORDS], picks[ARGON2_BLOCK_WORDS];
     hand own;
+    share extra[INTERLEAVE];
     take_hand(&own, &costs, &round, &at, TABLE_ARGUMENTS);
     NO_UNROLL
-    for (argon2_stretch part = at; part.begin < at.end; part.begin = part.end) {
-        part.end = min(at.end, (part.begin / ARGON2_BLOCK_WORDS + 1) * ARGON2_BLOCK_WORDS);
-        count_picks(picks, &costs, &part, own.lane, part.begin, stage, firsts);
-        fill(&own, &costs, &part, true, picks, stage, firsts);
+    for (u32 index = at.begin; index < at.end;) {
+        const u32 end = min(at.end, (index / ARGON2_BLOCK_WORDS + 1) * ARGON2_BLOCK_WORDS);
+        count_picks(picks, &costs, &at, own.lane, index, stage);
+        EACH (h, INTERLEAVE)
+            fetch(&own, h, &costs, &at, index, picks[index % ARGON2_BLOCK_WORDS]);
+        NO_UNROLL
+        for (; index < end; index++) {
+            combine(&own, extra);
+            EACH (h, INTERLEAVE)
+                fetch(&own, h, &costs, &at, index + 1, picks[(index + 1) % ARGON2_BLOCK_WORDS]);
+            permute(own.last, INTERLEAVE, stage);
+            finish_permuting(own.last, extra, INTERLEAVE, stage);
+            put(&own, &costs, &at, index);
+        }
     }
 }

@@ -16,6 +16,7 @@
 
 typedef struct argon2_costs {
     u32 type, version, passes, lanes;
+    u32 lane_inverse;   /* (2^32 - 1) / lanes */
     u32 segment_blocks; /* a lane has ARGON2_SLICES segments */
     u32 digest_bytes;
 } argon2_costs;
