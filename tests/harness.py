@@ -1,5 +1,8 @@
 """Running the programs under test."""
 
+import ctypes
+import ctypes.util
+import functools
 import json
 import os
 import subprocess
@@ -90,6 +93,13 @@ def run_planted(target, workload, knobs, old, new):
     """The self-test with a fault in the kernels. They run once, so PoCL need not optimise them."""
     env = target.env | {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
     return run(target.backend, workload, knobs, old, new, program="planted", env=env)
+
+
+@functools.cache
+def load_library(name):
+    """The bundle's copy, or else the system's."""
+    bundled = sorted(BUILD.glob(f"lib/lib{name}.so.*"))
+    return ctypes.CDLL(str(bundled[0]) if bundled else ctypes.util.find_library(name))
 
 
 def printed(number):

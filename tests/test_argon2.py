@@ -2,12 +2,11 @@
 
 import base64
 import ctypes
-import ctypes.util
 import random
 import subprocess
 
 import pytest
-from harness import BUILD, finish, run_planted, thorough
+from harness import finish, load_library, run_planted, thorough
 
 TYPES = ["argon2d", "argon2i", "argon2id"]
 # RFC 9106, section 5.
@@ -20,11 +19,9 @@ SALT = b"a salt of 19 bytes."
 
 
 def reference(algo, message, m, t, p, v, length):
-    bundled = BUILD / "lib/libargon2.so.1"
-    library = ctypes.CDLL(str(bundled) if bundled.exists() else ctypes.util.find_library("argon2"))
     size, tag = ctypes.c_size_t, ctypes.create_string_buffer(length)
     texts = [message, size(len(message)), SALT, size(len(SALT)), tag, size(length), None, size(0)]
-    assert library.argon2_hash(t, m, p, *texts, TYPES.index(algo), v) == 0
+    assert load_library("argon2").argon2_hash(t, m, p, *texts, TYPES.index(algo), v) == 0
     return tag.raw
 
 

@@ -147,6 +147,7 @@ def test_falling_back_to_the_cpu_is_not_silent():
     assert "No GPU was found" in run("selftest", "sha256d", env=env).ok().err
 
 
+@pytest.mark.thorough("pocl")
 def test_selftest(target):
     results = target.run("selftest", "--json").ok().events("selftest")
     kinds = {result["name"].split("=")[0] for result in results}

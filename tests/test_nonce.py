@@ -1,11 +1,9 @@
 """warpsift nonce finds exactly what OpenSSL does."""
 
 import ctypes
-import ctypes.util
-import os
 
 import pytest
-from harness import BUILD, data_rows, thorough
+from harness import data_rows, load_library, thorough
 from headers import (
     BITCOIN,
     BITCOIN_FIND,
@@ -122,13 +120,9 @@ def test_scratch_memory_shrinks_when_allocations_fail(backend):
 
 def libsodium_scrypt(n, header, nonce):
     """OpenSSL refuses r=1 from N=65536 up."""
-    bundled = BUILD / "lib" / "libsodium.so.23"
-    sodium = ctypes.CDLL(
-        str(bundled) if os.path.exists(bundled) else ctypes.util.find_library("sodium")
-    )
     data = bytes.fromhex(header)[:76] + nonce.to_bytes(4, "little")
     digest, size = ctypes.create_string_buffer(32), ctypes.c_size_t
-    scrypt = sodium.crypto_pwhash_scryptsalsa208sha256_ll
+    scrypt = load_library("sodium").crypto_pwhash_scryptsalsa208sha256_ll
     assert scrypt(data, size(80), data, size(80), ctypes.c_uint64(n), 1, 1, digest, size(32)) == 0
     return digest.raw[::-1].hex()
 
